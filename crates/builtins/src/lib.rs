@@ -1,0 +1,1 @@
+//! The ECMAScript library of isocov.

@@ -1,0 +1,18 @@
+//! JavaScript source to scopes, bytecode and counter maps. This crate knows no heap.
+
+#![forbid(unsafe_code)]
+
+pub mod bytecode;
+mod counter_map;
+mod flow;
+mod script;
+mod source;
+mod text;
+mod unit;
+
+pub use counter_map::*;
+pub use flow::*;
+pub use script::*;
+pub use source::*;
+pub use text::Text;
+pub use unit::{Rejected, Unit};

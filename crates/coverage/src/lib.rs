@@ -1,0 +1,1 @@
+//! Execution counts to coverage reports.

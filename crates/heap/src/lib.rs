@@ -1,0 +1,1 @@
+//! The generational heap of isocov.

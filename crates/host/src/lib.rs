@@ -1,0 +1,1 @@
+//! Module loading, the event loop and the console of isocov.

@@ -1,0 +1,1 @@
+//! The ECMAScript pattern engine of isocov.

@@ -1,0 +1,1 @@
+//! The DevTools protocol as isocov speaks it.
