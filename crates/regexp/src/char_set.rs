@@ -30,11 +30,6 @@ impl CharSet {
         &self.0
     }
 
-    pub fn union(mut self, other: &CharSet) -> CharSet {
-        self.0.extend(&other.0);
-        CharSet::new(self.0)
-    }
-
     pub fn complement(&self) -> CharSet {
         let mut gaps = Vec::with_capacity(self.0.len() + 1);
         let mut next = 0;
@@ -49,13 +44,23 @@ impl CharSet {
         }
         CharSet(gaps)
     }
+}
 
-    pub fn difference(&self, other: &CharSet) -> CharSet {
-        self.complement().union(other).complement()
+/// A union of many sets, in time and space that follow their total size.
+#[derive(Default)]
+pub(crate) struct Union(Vec<(u32, u32)>);
+
+impl Union {
+    pub fn add(&mut self, set: &CharSet) {
+        if self.0.len() + set.0.len() > self.0.capacity() {
+            self.0 = CharSet::new(std::mem::take(&mut self.0)).0;
+            self.0.reserve(self.0.len() + set.0.len());
+        }
+        self.0.extend(&set.0);
     }
 
-    pub fn intersection(&self, other: &CharSet) -> CharSet {
-        self.difference(&other.complement())
+    pub fn finish(self) -> CharSet {
+        CharSet::new(self.0)
     }
 }
 

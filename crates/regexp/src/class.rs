@@ -10,7 +10,7 @@ use oxc_regular_expression::ast::{
     CharacterClassEscapeKind as Escape, UnicodePropertyEscape,
 };
 
-use crate::char_set::CharSet;
+use crate::char_set::{CharSet, Union};
 use crate::{Flags, PatternError, case, property};
 
 pub(crate) const LINE_TERMINATORS: &[(u32, u32)] = &[(0xA, 0xA), (0xD, 0xD), (0x2028, 0x2029)];
@@ -95,16 +95,21 @@ pub(crate) fn class(class: &CharacterClass<'_>, flags: Flags) -> Result<ClassSet
         (operation, [first, rest @ ..]) => {
             let mut set = union(std::slice::from_ref(first), flags)?;
             let shared = operation == Operation::Intersection;
+            let mut excluded = Union::default();
+            excluded.add(&set.chars.complement());
             for operand in rest.chunks(1) {
-                let operand = union(operand, flags)?;
-                set.strings.retain(|string| operand.strings.contains(string) == shared);
-                set.chars = if shared {
-                    set.chars.intersection(&operand.chars)
+                let ClassSet { chars, strings } = union(operand, flags)?;
+                if shared {
+                    excluded.add(&chars.complement());
+                    set.strings.retain(|string| strings.contains(string));
                 } else {
-                    set.chars.difference(&operand.chars)
-                };
+                    excluded.add(&chars);
+                    for string in &strings {
+                        set.strings.remove(string);
+                    }
+                }
             }
-            set
+            ClassSet { chars: excluded.finish().complement(), ..set }
         }
     };
     if class.negative {
@@ -114,33 +119,33 @@ pub(crate) fn class(class: &CharacterClass<'_>, flags: Flags) -> Result<ClassSet
 }
 
 fn union(items: &[Contents<'_>], flags: Flags) -> Result<ClassSet, PatternError> {
-    let mut set = ClassSet::default();
+    let (mut chars, mut strings) = (Union::default(), BTreeSet::new());
     let mut unfolded = Vec::with_capacity(items.len());
-    let add = |set: &mut ClassSet, other: ClassSet| {
-        set.chars = other.chars.union(&set.chars);
-        set.strings.extend(other.strings);
-    };
     for item in items {
+        let mut add = |set: ClassSet| {
+            chars.add(&set.chars);
+            strings.extend(set.strings);
+        };
         match item {
             Contents::Character(only) => unfolded.push((only.value, only.value)),
             Contents::CharacterClassRange(range) => {
                 unfolded.push((range.min.value, range.max.value));
             }
-            Contents::CharacterClassEscape(item) => add(&mut set, escape(item.kind, flags).into()),
-            Contents::UnicodePropertyEscape(item) => add(&mut set, property(item, flags)?),
-            Contents::NestedCharacterClass(item) => add(&mut set, class(item, flags)?),
-            Contents::ClassStringDisjunction(strings) => {
-                for string in &strings.body {
+            Contents::CharacterClassEscape(item) => add(escape(item.kind, flags).into()),
+            Contents::UnicodePropertyEscape(item) => add(property(item, flags)?),
+            Contents::NestedCharacterClass(item) => add(class(item, flags)?),
+            Contents::ClassStringDisjunction(disjunction) => {
+                for string in &disjunction.body {
                     if let [only] = &string.body[..] {
                         unfolded.push((only.value, only.value));
                     } else {
                         let codes = string.body.iter().map(|character| character.value);
-                        set.strings.insert(fold_string(codes.collect(), flags));
+                        strings.insert(fold_string(codes.collect(), flags));
                     }
                 }
             }
         }
     }
-    add(&mut set, fold(CharSet::new(unfolded), flags).into());
-    Ok(set)
+    chars.add(&fold(CharSet::new(unfolded), flags));
+    Ok(ClassSet { chars: chars.finish(), strings })
 }

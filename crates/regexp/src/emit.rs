@@ -223,7 +223,8 @@ impl Emitter<'_> {
                     self.push(Op::Save(counter + 1));
                 }
                 self.iteration(repeat, body, follow);
-                self.push(Op::CountNext { nullable, counter, min, test });
+                let guard = self.guard(body.first);
+                self.push(Op::CountNext { nullable, counter, min, test, guard });
                 self.patch(test, Op::CountTest { counter, min, max, exit: self.here() });
             }
         }

@@ -101,15 +101,6 @@ impl Scratch {
             }
         }
     }
-
-    /// Whether no choice has been left open since `register` was last written.
-    fn is_forced_since(&self, register: u32) -> bool {
-        let mut writes = self.stack.iter().rev().map_while(|frame| match frame {
-            Frame::Restore { register, .. } => Some(*register),
-            _ => None,
-        });
-        writes.any(|written| written == register)
-    }
 }
 
 pub(crate) struct Matcher<'a, U> {
@@ -239,13 +230,14 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     count if count < max => jump!(pc + 1),
                     _ => jump!(exit),
                 },
-                Op::CountNext { nullable, counter, min, test } => {
+                Op::CountNext { nullable, counter, min, test, guard } => {
                     self.tick()?;
                     let count = self.scratch.get(counter);
                     let empty = nullable && self.scratch.get(counter + 1) == position as u32;
                     if !empty || count < min {
-                        // An empty iteration with no alternative would only repeat itself.
-                        let stuck = empty && self.scratch.is_forced_since(counter + 1);
+                        // Where the body can consume nothing, one iteration stands for them all.
+                        let stuck = empty
+                            && !program.guards[guard as usize].contains(key_at(text, position));
                         self.scratch.set(counter, if stuck { min } else { count + 1 })?;
                         jump!(test);
                     }

@@ -72,11 +72,13 @@ pub(crate) enum Op {
         exit: u32,
     },
     /// Ends an iteration. If `nullable`, the register after the counter holds where it began.
+    /// `guard` is what an iteration that consumes something can start with.
     CountNext {
         nullable: bool,
         counter: u32,
         min: u32,
         test: u32,
+        guard: u32,
     },
     Assert(Assertion),
     Reference {

@@ -1,5 +1,8 @@
 //! The sets behind `\p{...}`. The parser has already checked the spelling of names and values.
 
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyParser};
@@ -9,13 +12,20 @@ use crate::class::ClassSet;
 
 const EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
 
+/// Walking ICU4X's trie costs far more than filtering its ranges, and libraries name many categories.
+static CATEGORIES: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
+    let ranges = CodePointMapData::<GeneralCategory>::new().iter_ranges();
+    ranges.map(|entry| (entry.range, entry.value)).collect()
+});
+
 /// <https://tc39.es/ecma262/#sec-runtime-semantics-unicodematchproperty-p>
 pub(crate) fn of_characters(name: &str, value: Option<&str>) -> Option<CharSet> {
     let script = |value| PropertyParser::<Script>::new().get_strict(value);
     Some(match (name, value) {
         ("General_Category" | "gc", Some(value)) => {
             let group = PropertyParser::<GeneralCategoryGroup>::new().get_strict(value)?;
-            CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect()
+            let members = CATEGORIES.iter().filter(|(_, category)| group.contains(*category));
+            members.map(|(range, _)| range.clone()).collect()
         }
         ("Script" | "sc", Some(value)) => {
             CodePointMapData::<Script>::new().iter_ranges_for_value(script(value)?).collect()

@@ -13,7 +13,7 @@ use crate::{Flags, PatternError};
 pub const MAX_NESTING: usize = 1_000;
 /// The most capturing groups in a pattern.
 pub const MAX_GROUPS: usize = 32_767;
-const MAX_LENGTH: usize = 1 << 22;
+const MAX_LENGTH: usize = 1 << 20;
 
 pub(crate) struct Source {
     pub text: String,

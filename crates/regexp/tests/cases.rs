@@ -51,6 +51,8 @@ fn iterations_reset_captures_and_must_progress() {
     check("(a*)*", "", "b", Some(",-"));
     check("(a*)+", "", "b", Some(","));
     check("(?:|a){3}b", "", "aab", Some("aab"));
+    check(r"(?:\B|.|^){2}", "", "K", Some("K"));
+    check("(?:(a|b?){2}c?){2,}d", "", "abcbd", Some("abcbd,"));
 }
 
 #[test]
