@@ -1,0 +1,2 @@
+mod correction;
+mod reports;
