@@ -1,0 +1,5 @@
+//! The isocov server and command line.
+
+#![forbid(unsafe_code)]
+
+pub mod transport;
