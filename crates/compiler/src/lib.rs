@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 pub mod bytecode;
+mod codegen;
 mod counter_map;
 mod flow;
+mod scope;
 mod script;
 mod source;
+mod syntax;
 mod text;
 mod unit;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::scope::{ScopeId, ScopeTree};
 use crate::{ByteOffset, ByteRange, Source, Text};
 
 /// An index into [`Script::functions`].
@@ -46,12 +47,23 @@ pub enum Goal {
     /// `(function anonymous(a,b\n) {\nbody\n})` or its generator and async forms. It is an error
     /// unless the source is one function whose body opens at `body_start`. The top level returns
     /// the function, which has no binding for its own name.
-    DynamicFunction { body_start: ByteOffset },
+    DynamicFunction {
+        body_start: ByteOffset,
+    },
 }
 
 /// The static scopes around a direct eval.
-#[derive(Clone, Debug)]
-pub struct EvalSite(pub(crate) Arc<()>);
+#[derive(Clone)]
+pub struct EvalSite {
+    pub(crate) tree: Arc<ScopeTree>,
+    pub(crate) scope: ScopeId,
+}
+
+impl std::fmt::Debug for EvalSite {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "scope {}", self.scope.0)
+    }
+}
 
 #[derive(Debug)]
 pub struct FunctionInfo {

@@ -26,7 +26,9 @@ impl From<&str> for Text {
 impl std::fmt::Display for Text {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Text::Latin1(bytes) => f.pad(&bytes.iter().copied().map(char::from).collect::<String>()),
+            Text::Latin1(bytes) => {
+                f.pad(&bytes.iter().copied().map(char::from).collect::<String>())
+            }
             Text::Utf16(units) => f.pad(&String::from_utf16_lossy(units)),
         }
     }

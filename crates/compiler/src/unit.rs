@@ -1,9 +1,14 @@
 //! A parsed script whose functions can be compiled one at a time.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use oxc_allocator::Allocator;
+
 use crate::bytecode::Bytecode;
-use crate::{CompileError, FunctionId, Goal, Script, Source};
+use crate::scope::{self, Analysis, FunctionNode, Summary};
+use crate::syntax::{self, Pass, nesting};
+use crate::{CompileError, FunctionId, Goal, Script, Source, codegen};
 
 /// A source that did not parse, handed back with the reason.
 #[derive(Debug)]
@@ -12,14 +17,55 @@ pub struct Rejected {
     pub error: CompileError,
 }
 
+self_cell::self_cell! {
+    /// The syntax tree and its analysis. Both come out the same each time they are made.
+    struct Syntax {
+        owner: Allocator,
+        #[covariant]
+        dependent: Analysis,
+    }
+}
+
+impl Syntax {
+    fn read(source: &Source, goal: &Goal, pass: Pass) -> Result<(Syntax, Summary), CompileError> {
+        nesting::with_stack_for(source.as_str(), || {
+            let mut summary = None;
+            let syntax = Syntax::try_new(Allocator::new(), |allocator| {
+                let program = syntax::parse(allocator, source.as_str(), goal, pass)?;
+                let (analysis, found) = scope::analyze(program, source, goal)?;
+                summary = Some(found);
+                Ok(analysis)
+            })?;
+            Ok((syntax, summary.expect("the analysis has succeeded")))
+        })
+    }
+
+    fn magic_comment(&self, name: &str) -> Option<Box<str>> {
+        match self.borrow_dependent().functions[0].node {
+            FunctionNode::Program(program) => syntax::magic_comment(program, name),
+            _ => unreachable!("the first function is the top level"),
+        }
+    }
+}
+
 pub struct Unit {
     script: Arc<Script>,
+    goal: Goal,
+    syntax: RefCell<Option<Syntax>>,
 }
 
 impl Unit {
     /// Parses the source, checks all early errors and resolves its scopes.
-    pub fn parse(_source: Source, _goal: Goal) -> Result<Unit, Box<Rejected>> {
-        todo!()
+    pub fn parse(source: Source, goal: Goal) -> Result<Unit, Box<Rejected>> {
+        let (syntax, Summary { functions, module }) =
+            match Syntax::read(&source, &goal, Pass::First) {
+                Ok(read) => read,
+                Err(error) => return Err(Box::new(Rejected { source, error })),
+            };
+        let source_url = syntax.magic_comment("sourceURL");
+        let source_map_url = syntax.magic_comment("sourceMappingURL");
+        let script = Arc::new(Script { source, functions, module, source_url, source_map_url });
+        Ok(Unit { script, goal, syntax: RefCell::new(Some(syntax)) })
     }
 
     pub fn script(&self) -> &Arc<Script> {
@@ -27,12 +73,18 @@ impl Unit {
     }
 
     /// Fails only on a limit.
-    pub fn compile(&self, _function: FunctionId) -> Result<Bytecode, CompileError> {
-        todo!()
+    pub fn compile(&self, function: FunctionId) -> Result<Bytecode, CompileError> {
+        let mut cache = self.syntax.borrow_mut();
+        let syntax = match &mut *cache {
+            Some(syntax) => syntax,
+            empty => empty.insert(Syntax::read(&self.script.source, &self.goal, Pass::Repeat)?.0),
+        };
+        let analysis = syntax.borrow_dependent();
+        nesting::recurse(|| codegen::compile(&self.script, &self.goal, analysis, function))
     }
 
     /// Frees the syntax tree. The next `compile` parses again.
     pub fn release_syntax(&self) {
-        todo!()
+        self.syntax.take();
     }
 }

@@ -1,5 +1,6 @@
 //! What the compiler hands to the VM for one function.
 
+mod display;
 pub mod op;
 mod operand;
 

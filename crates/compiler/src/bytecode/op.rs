@@ -25,7 +25,7 @@ pub struct OperandLayout {
 }
 
 macro_rules! instructions {
-    ($($(#[$doc:meta])* $($name:ident)|+ $operands:tt)*) => {
+    ($($(#[$doc:meta])* $($name:ident)|+ { $($operands:tt)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[repr(u16)]
         pub enum Opcode { $($($name,)+)* }
@@ -44,7 +44,7 @@ macro_rules! instructions {
             }
         }
 
-        $(instructions!(@family [$(#[$doc])*] $($name)+ $operands);)*
+        $(instructions!(@family [$(#[$doc])*] $($name)+ {$($operands)*});)*
     };
     (@family $docs:tt $($name:ident)+ {$($operands:tt)*}) => {
         instructions!(@each $docs {$($operands)*} $($name)+);
