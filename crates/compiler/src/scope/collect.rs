@@ -418,6 +418,16 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
         it.node_id.set(NodeId::from_usize(self.record(name, it.span.start, Access::Read)));
     }
 
+    /// The keys of class elements do not come here.
+    fn visit_property_key(&mut self, it: &PropertyKey<'a>) {
+        match it {
+            PropertyKey::PrivateIdentifier(key) => {
+                self.reject(&format!("Unexpected identifier '#{}'", key.name), key.span);
+            }
+            _ => walk::walk_property_key(self, it),
+        }
+    }
+
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
         if may_be_direct_eval(it) {
             self.expose_to_eval();

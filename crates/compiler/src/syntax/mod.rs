@@ -45,6 +45,7 @@ pub(crate) fn parse<'a>(
         // A directive is the only way to tell oxc that a script is strict.
         let mut donor = Parser::new(allocator, "'use strict'", source_type).parse().program;
         donor.directives[0].span = Span::empty(0);
+        donor.directives[0].expression.span = Span::empty(0);
         parsed.program.directives.extend(donor.directives.pop());
     }
     let program = &*allocator.alloc(parsed.program);

@@ -20,6 +20,9 @@ fn verify(bytecode: &Bytecode) {
             }
             let Some(value) = bytecode.operand(pc, layout).map(|it| it as usize) else { continue };
             let is_valid = match layout.kind {
+                OperandKind::Reg if layout.name == "live" => {
+                    value <= usize::from(bytecode.register_count)
+                }
                 OperandKind::Reg => value < usize::from(bytecode.register_count),
                 OperandKind::ConstantId | OperandKind::Linked => value < bytecode.constants.len(),
                 OperandKind::Target => value > pc && opcodes[value].is_some(),
