@@ -54,19 +54,24 @@ fn conditions_are_jumps() {
 
 #[test]
 fn an_operand_is_copied_only_if_it_is_assigned_later() {
-    check("function f(a, b) { return a + b + (b + (b = 1)); }", expect![[r#"
+    check(
+        "function f(a, b) { return a + b + (b + (b = 1)); }",
+        expect![[r#"
            0 Add r5 r3 r4
            8 Move r7 r4
           14 LoadInt r4 value=1
           22 Add r6 r7 r4
           30 Add r5 r5 r6
           38 Return r5
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_variable_never_holds_a_partial_result() {
-    check("function f(a, b) { a = b || a; a = a || b; a = { ...a }; a = a++; }", expect![[r#"
+    check(
+        "function f(a, b) { a = b || a; a = a || b; a = { ...a }; a = a++; }",
+        expect![[r#"
            0 Move r5 r4
            6 JumpIfTrue r5 -> 28
           22 Move r5 r3
@@ -79,7 +84,8 @@ fn a_variable_never_holds_a_partial_result() {
           96 PostInc r5 r3
          102 Move r3 r5
          108 ReturnUndefined
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -101,7 +107,9 @@ fn only_early_uses_are_checked_or_cleared() {
 
 #[test]
 fn a_captured_loop_variable_is_renewed() {
-    check("function f(g) { for (let i = 0; i < 3; i++) g(() => i); }", expect![[r#"
+    check(
+        "function f(g) { for (let i = 0; i < 3; i++) g(() => i); }",
+        expect![[r#"
            0 CreateScope r4 r2 size=1 vars=0
           14 LoadInt r5 value=0
           22 InitScoped r4 depth=0 slot=0 r5
@@ -116,7 +124,8 @@ fn a_captured_loop_variable_is_renewed() {
          100 GetScoped0 r5 r4 slot=0
          110 JumpIfLtInt r5 right=3 -> 44
          130 ReturnUndefined
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -193,7 +202,8 @@ fn a_direct_eval_reaches_the_scopes_of_its_site() {
          122 Jump -> 150
          128 SetGlobal r5 "c"
          150 Return r3
-    "#]].assert_eq(&compile_all(&parse("var c = b;", site.clone())).unwrap()[0].to_string());
+    "#]]
+    .assert_eq(&compile_all(&parse("var c = b;", site.clone())).unwrap()[0].to_string());
 
     let conflict = Unit::parse("var b".to_owned().into(), site).err().unwrap();
     assert_eq!(conflict.error.message, "Identifier 'b' has already been declared");

@@ -48,7 +48,11 @@ fn check(source: &str, calls: u64, edges: &[u64], expected: Expect) {
 
 #[test]
 fn statements_after_an_early_return_count_truly() {
-    check("function g(n){if(n){return 1}x=n?2:3;return 4}", 3, &[2, 2], expect![[r#"
+    check(
+        "function g(n){if(n){return 1}x=n?2:3;return 4}",
+        3,
+        &[2, 2],
+        expect![[r#"
         1 span `{return 1}`
         2 mark 29
         0 span `?2`
@@ -59,12 +63,17 @@ fn statements_after_an_early_return_count_truly() {
         2 statement `return 4`
         [1, 2] If `if(n){return 1}`
         [0, 2] Conditional `n?2:3`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_jump_that_became_a_branch_keeps_its_probes() {
-    check("function f(a){while(a){if(a.b)continue;a.c()}a()}", 1, &[2, 5], expect![[r#"
+    check(
+        "function f(a){while(a){if(a.b)continue;a.c()}a()}",
+        1,
+        &[2, 5],
+        expect![[r#"
         5 span `{if(a.b)continue;a.c()}`
         2 span `continue;`
         3 mark 39
@@ -75,23 +84,33 @@ fn a_jump_that_became_a_branch_keeps_its_probes() {
         3 statement `a.c()`
         1 statement `a()`
         [2, 3] If `if(a.b)continue;`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn nested_logical_expressions_are_one_branch() {
-    check("function f(a,b=(1)){return a&&(b||a)}", 5, &[4, 2, 1], expect![[r#"
+    check(
+        "function f(a,b=(1)){return a&&(b||a)}",
+        5,
+        &[4, 2, 1],
+        expect![[r#"
         3 span `&&(b||a)`
         2 span `||a`
         5 statement `return a&&(b||a)`
         [1] DefaultValue `b=(1)`
         [5, 3, 2] Logical `a&&(b||a)`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn skipped_code_has_statements_but_no_blocks() {
-    check("function f(a){if(0){a?1:2}return;if(a)a()}", 1, &[], expect![[r#"
+    check(
+        "function f(a){if(0){a?1:2}return;if(a)a()}",
+        1,
+        &[],
+        expect![[r#"
         0 span `{a?1:2}`
         1 mark 26
         0 mark 33
@@ -103,7 +122,8 @@ fn skipped_code_has_statements_but_no_blocks() {
         [0, 1] If `if(0){a?1:2}`
         [0, 0] Conditional `a?1:2`
         [0, 0] If `if(a)a()`
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -141,5 +161,6 @@ fn functions_have_the_names_and_ranges_of_v8() {
         '<instance_members_initializer>' `a = 1; static async *#m() {} b` eager
         '<static_initializer>' `static {}` eager
         '#m' `async *#m() {}`
-    "#]].assert_eq(&out);
+    "#]]
+    .assert_eq(&out);
 }

@@ -631,6 +631,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
                 self.named_after("default", value);
                 self.declare(Name::DEFAULT_EXPORT, BindingKind::Let, it.span.start);
             }
+            None if it.is_typescript_syntax() => self.reject_typescript(it.span),
             None => walk::walk_export_default_declaration(self, it),
         }
     }

@@ -51,6 +51,19 @@ fn contains_expression(pattern: &BindingPattern) -> bool {
     }
 }
 
+/// oxc lets these pass in JavaScript.
+fn has_typescript_modifier(element: &ClassElement) -> bool {
+    element.accessibility().is_some()
+        || element.is_abstract()
+        || match element {
+            ClassElement::MethodDefinition(it) => it.r#override || it.optional,
+            ClassElement::PropertyDefinition(it) => {
+                it.r#override || it.optional || it.declare || it.readonly || it.definite
+            }
+            _ => false,
+        }
+}
+
 impl<'a> Collector<'a, '_> {
     pub fn reject_typescript(&mut self, span: Span) {
         self.reject("TypeScript syntax is not supported", span);
@@ -193,7 +206,7 @@ impl<'a> Collector<'a, '_> {
         if it.is_declaration() {
             self.declare_function(it);
         } else {
-            info.is_eager = self.naming.eager_start == Some(it.span.start);
+            self.note_if_eager(&mut info);
             if matches!(self.goal, Goal::DynamicFunction { .. }) && self.infos.len() == 1 {
                 info.display_name = Some("".into());
             } else {
@@ -201,6 +214,14 @@ impl<'a> Collector<'a, '_> {
             }
         }
         self.function_with(it, info, own_name, None);
+    }
+
+    /// V8 compiles such a function before it has guessed a name for it.
+    fn note_if_eager(&self, info: &mut FunctionInfo) {
+        if self.naming.eager_start == Some(info.range.start.0) {
+            info.is_eager = true;
+            info.display_name = None;
+        }
     }
 
     fn declare_function(&mut self, it: &Function) {
@@ -220,13 +241,13 @@ impl<'a> Collector<'a, '_> {
 
     pub fn arrow(&mut self, it: &'a ArrowFunctionExpression<'a>) {
         let (name, display_name) = self.function_names(None, false);
-        let info = FunctionInfo {
+        let mut info = FunctionInfo {
             display_name,
             is_async: it.r#async,
             is_strict: it.has_use_strict_directive(),
-            is_eager: self.naming.eager_start == Some(it.span.start),
             ..info(FunctionKind::Arrow, name, it.span)
         };
+        self.note_if_eager(&mut info);
         let id = self.create_function(FunctionNode::Arrow(it), info, None, None);
         it.node_id.set(NodeId::from_usize(id.0 as usize));
         self.in_function(id, |this| {
@@ -384,6 +405,7 @@ impl<'a> Collector<'a, '_> {
             self.visit_expression(key);
         }
         match (element, initializer) {
+            _ if has_typescript_modifier(element) => self.reject_typescript(element.span()),
             (ClassElement::MethodDefinition(it), _) => self.class_method(it),
             (ClassElement::PropertyDefinition(it), Some(initializer)) => {
                 self.visit_decorators(&it.decorators);
