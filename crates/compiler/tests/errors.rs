@@ -31,6 +31,7 @@ fn syntax_errors_use_the_words_of_v8() {
         ("({ m() { super() } })", "'super' keyword unexpected here"),
         ("a.#b", "Private field '#b' must be declared in an enclosing class"),
         ("class A { #a; m({ #a: a }) {} }", "Unexpected identifier '#a'"),
+        ("({ get a(...b) {} })", "An accessor cannot have a rest parameter"),
         ("@d class A {}", "Decorators are not supported"),
     ] {
         assert_eq!(message(source, Goal::Script), expected, "{source}");
@@ -134,6 +135,7 @@ fn long_chains_and_lists_compile() {
     let numbered = |item: fn(usize) -> String| (0..70_000).map(item).collect::<String>();
     for source in [
         "a+".repeat(50_000) + "a",
+        "{}".repeat(500_000),
         "a||".repeat(50_000) + "a",
         "a".to_owned() + &".b()".repeat(50_000),
         "if(a)b;else ".repeat(50_000) + "c",

@@ -265,6 +265,9 @@ impl<'a> Collector<'a, '_> {
         span: Span,
         is_static: bool,
     ) {
+        if let Some(rest) = it.params.rest.as_ref().filter(|_| !prefix.is_empty()) {
+            self.reject("An accessor cannot have a rest parameter", rest.span);
+        }
         let (name, display_name) = match key {
             Some(key) => (literal::prefixed(prefix, &literal::key(self.source, key)), None),
             None => self.function_names(None, false),

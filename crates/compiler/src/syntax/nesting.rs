@@ -77,6 +77,11 @@ fn find_excess(text: &[u8]) -> Option<usize> {
                 if byte != b'`' {
                     (opener, depth, floor) = brackets.pop().unwrap_or((byte, depth, floor));
                 }
+                // A block that starts a statement leaves nothing open.
+                if opener == b'{' && depth == floor {
+                    after_operand = false;
+                    continue;
+                }
                 if opener == b'`' {
                     at = end_of_template_part(text, at)?;
                     if text[at - 1] == b'{' {
