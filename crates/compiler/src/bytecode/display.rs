@@ -61,7 +61,7 @@ impl Bytecode {
 impl Display for Bytecode {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         for (pc, opcode) in self.instructions() {
-            write!(f, "{pc:4} {opcode:?}")?;
+            write!(f, "{pc:<4} {opcode:?}")?;
             for layout in opcode.operands() {
                 let Some(value) = self.operand(pc, layout) else { continue };
                 match layout.kind {
@@ -77,6 +77,6 @@ impl Display for Bytecode {
         }
         self.handlers
             .iter()
-            .try_for_each(|it| writeln!(f, "     {}..{} catch -> {}", it.start, it.end, it.target))
+            .try_for_each(|it| writeln!(f, "catch {}..{} -> {}", it.start, it.end, it.target))
     }
 }
