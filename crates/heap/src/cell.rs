@@ -167,14 +167,23 @@ pub unsafe trait Word: Copy {
     }
 }
 
+/// A [`Word`] that is never zero.
+///
+/// # Safety
+///
+/// `Option<Self>` must be one word in size.
+pub unsafe trait Reference: Word {}
+
 /// A reference to a cell, whose type starts with a [`Header`].
 #[repr(transparent)]
 pub struct Gc<T>(NonNull<T>);
 
 // SAFETY: it is the address of a cell.
 unsafe impl<T> Word for Gc<T> {}
-// SAFETY: it is the address of a cell, or zero.
-unsafe impl<T> Word for Option<Gc<T>> {}
+// SAFETY: it wraps a `NonNull`.
+unsafe impl<T> Reference for Gc<T> {}
+// SAFETY: it is a `Word`, or zero.
+unsafe impl<T: Reference> Word for Option<T> {}
 
 impl<T> Gc<T> {
     /// # Safety

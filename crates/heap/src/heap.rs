@@ -193,7 +193,9 @@ impl Heap {
     pub unsafe fn decompress<T>(&self, compressed: u32) -> Gc<T> {
         let address = self.start + compressed as usize * WORD;
         // SAFETY: the caller vouches for the cell.
-        unsafe { Gc::from_raw(NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address))) }
+        unsafe {
+            Gc::from_raw(NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)))
+        }
     }
 
     /// Bytes in use, with charged memory and garbage that has not been collected yet.
@@ -241,7 +243,9 @@ impl Heap {
         debug_assert!(words >= 2);
         let bytes = words * WORD;
         let mut address = self.top.get();
-        if space == Space::Young && bytes <= LARGEST_REGULAR_CELL && address + bytes <= self.end.get()
+        if space == Space::Young
+            && bytes <= LARGEST_REGULAR_CELL
+            && address + bytes <= self.end.get()
         {
             self.top.set(address + bytes);
         } else {
@@ -362,7 +366,9 @@ impl Heap {
         let owners = self.old_owners.borrow();
         let cells = owners.iter().filter(|cell| cell.header().kind.get() == kind);
         // SAFETY: the caller vouches for the type.
-        cells.map(|cell| unsafe { Gc::from_raw(NonNull::new_unchecked(cell.slot(0).cast())) }).collect()
+        cells
+            .map(|cell| unsafe { Gc::from_raw(NonNull::new_unchecked(cell.slot(0).cast())) })
+            .collect()
     }
 }
 

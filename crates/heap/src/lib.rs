@@ -21,7 +21,7 @@ mod stack;
 mod trace;
 mod young;
 
-pub use cell::{Gc, Header, Layout, WORD, Word};
+pub use cell::{Gc, Header, Layout, Reference, WORD, Word};
 pub use collect::{Collection, Roots, StackScan};
 pub use field::{Field, Traced};
 pub use handles::Global;

@@ -13,9 +13,13 @@ enum Page {
     /// Free but still committed.
     Spare,
     Regular,
-    Large { bytes: usize },
+    Large {
+        bytes: usize,
+    },
     /// A later page of the large cell that starts on page `first`.
-    Continued { first: usize },
+    Continued {
+        first: usize,
+    },
 }
 
 /// Free runs are binned by the logarithm of their size. Shorter ones wait for the next sweep.
@@ -66,7 +70,8 @@ impl OldSpace {
         self.retire_run();
         let smallest_bin = bytes.next_power_of_two().ilog2() as usize;
         self.run = self.bins[smallest_bin..].iter_mut().find_map(Vec::pop).unwrap_or_else(|| {
-            let page = self.take_pages(1).expect("the heap limit is enforced before space runs out");
+            let page =
+                self.take_pages(1).expect("the heap limit is enforced before space runs out");
             self.pages[page] = Page::Regular;
             self.address(page)..self.address(page + 1)
         });
@@ -97,7 +102,8 @@ impl OldSpace {
 
     fn take_pages(&mut self, count: usize) -> Option<usize> {
         let is_free = |page: &Page| matches!(page, Page::Released | Page::Spare);
-        self.first_free += self.pages[self.first_free..].iter().take_while(|it| !is_free(it)).count();
+        self.first_free +=
+            self.pages[self.first_free..].iter().take_while(|it| !is_free(it)).count();
         let mut first = self.first_free;
         for index in self.first_free..self.pages.len() {
             if !is_free(&self.pages[index]) {

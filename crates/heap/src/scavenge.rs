@@ -55,8 +55,11 @@ impl Scavenger<'_> {
         if cell.header().has(self.settled) {
             return true;
         }
-        let moved =
-            if cell.header().has(flag::FORWARDED) { cell.destination() } else { self.evacuate(cell) };
+        let moved = if cell.header().has(flag::FORWARDED) {
+            cell.destination()
+        } else {
+            self.evacuate(cell)
+        };
         // SAFETY: as above.
         unsafe { *slot = moved.0 };
         self.is_young(moved.0)
@@ -65,7 +68,10 @@ impl Scavenger<'_> {
     #[inline]
     fn evacuate(&mut self, cell: RawCell) -> RawCell {
         let flags = cell.header().flags.get();
-        assert!(flags & flag::FILLER == 0, "a reference to a young cell was hidden from a scavenge");
+        assert!(
+            flags & flag::FILLER == 0,
+            "a reference to a young cell was hidden from a scavenge"
+        );
         let bytes = cell.bytes();
         let stays_young = flags & flag::SURVIVED == 0 && !self.promote_all && self.has_room(bytes);
         let (copy, age) = if stays_young {

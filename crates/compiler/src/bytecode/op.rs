@@ -180,7 +180,7 @@ instructions! {
     // `GetNamed`, "length".
 
     /// The compiler emits `GetNamed` and `GetLength`. The VM rewrites them to the other forms.
-    GetNamed | GetLength | GetInline | GetOutOfLine | GetInherited | GetPolymorphic | GetMegamorphic
+    GetNamed | GetLength | GetInline | GetOutOfLine | GetInherited | GetMegamorphic
         { dst: Reg, object: Reg, cache: Cache, name: ConstantId }
     /// The compiler emits `SetNamed` and `DefineNamed` (CreateDataPropertyOrThrow).
     /// The VM rewrites them to the other forms.

@@ -1,0 +1,79 @@
+//! Snapshots of the call stack.
+
+use isocov_compiler::ByteOffset;
+use isocov_heap::traced;
+
+use crate::{Class, Instance, Intrinsic, Object, RootedVec, Script, Value, Vm, atom};
+
+traced! {
+    /// One frame.
+    #[derive(Clone, Copy)]
+    pub struct CallSite {
+        pub function: Object,
+        pub this: Value,
+        pub is_construct: bool,
+        /// An offset inside the running instruction.
+        pub(crate) pc: u32,
+    }
+}
+
+impl CallSite {
+    /// `None` for a native function.
+    pub fn position(&self) -> Option<(Script, ByteOffset)> {
+        let closure = self.function.as_closure()?;
+        let site = closure.vector.get()?.bytecode.site_at(self.pc).map(|site| site.position);
+        Some((closure.script(), site.unwrap_or(closure.info().range.start)))
+    }
+}
+
+traced! {
+    /// What an error knows of its creation until somebody asks for its `stack`.
+    pub struct StackTrace {
+        /// Three values for each frame.
+        frames: RootedVec,
+        /// The error's `name` and `message` at that time, or holes if reading them would run code.
+        pub name: Value,
+        pub message: Value,
+    }
+}
+
+impl Class for StackTrace {
+    const NAME: &'static str = "StackTrace";
+}
+
+impl StackTrace {
+    /// A `StackTrace` of `Error.stackTraceLimit` frames, or `undefined` if that is no number.
+    /// It starts below the latest call of `skip_through`.
+    pub fn capture_for(vm: &Vm, error: Object, skip_through: Option<Object>) -> Value {
+        let limit = vm
+            .intrinsic(Intrinsic::Error)
+            .peek(vm, atom::STACK_TRACE_LIMIT)
+            .and_then(Value::as_number);
+        let Some(limit) = limit else { return Value::UNDEFINED };
+        let mut sites = vm.call_sites();
+        if let Some(function) = skip_through {
+            sites.find(|site| site.function == function);
+        }
+        let mut frames = RootedVec::with_capacity(vm, 12);
+        for site in sites.take(limit as usize) {
+            let place = Value::int((site.pc << 1 | u32::from(site.is_construct)).cast_signed());
+            frames.extend(vm, [site.function.into(), site.this, place]);
+        }
+        let [name, message] =
+            [atom::NAME, atom::MESSAGE].map(|key| error.peek(vm, key).unwrap_or(Value::HOLE));
+        Instance::new(vm, None, StackTrace { frames, name, message }).into()
+    }
+
+    /// Innermost first.
+    pub fn sites(&self) -> impl Iterator<Item = CallSite> {
+        self.frames.as_chunks().0.iter().filter_map(|&[function, this, place]| {
+            let place = place.as_int()?.cast_unsigned();
+            Some(CallSite {
+                function: function.as_object()?,
+                this,
+                is_construct: place & 1 == 1,
+                pc: place >> 1,
+            })
+        })
+    }
+}
