@@ -105,11 +105,7 @@ impl Vm {
         if let Some(message) = message {
             error.add(self, atom::MESSAGE, Property::data(message, Attributes::HIDDEN));
         }
-        error.set_private(
-            self,
-            atom::PRIVATE_STACK,
-            StackTrace::capture_for(self, error, skip_through),
-        );
+        error.set_private(self, atom::PRIVATE_STACK, StackTrace::capture(self, skip_through));
         error
     }
 

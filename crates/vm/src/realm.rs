@@ -281,6 +281,11 @@ impl Object {
 }
 
 impl Vm {
+    /// The realm that the isolate started with.
+    pub fn default_realm(&self) -> Realm {
+        self.held.default_realm.get().expect("a VM has a realm")
+    }
+
     /// A built-in object of the current realm.
     #[inline(always)]
     pub fn intrinsic(&self, builtin: impl Into<Builtin>) -> Object {

@@ -3,7 +3,7 @@
 use isocov_compiler::ByteOffset;
 use isocov_heap::traced;
 
-use crate::{Class, Instance, Intrinsic, Object, RootedVec, Script, Value, Vm, atom};
+use crate::{Class, Instance, Intrinsic, NativeKind, Object, RootedVec, Script, Value, Vm, atom};
 
 traced! {
     /// One frame.
@@ -18,6 +18,15 @@ traced! {
 }
 
 impl CallSite {
+    /// Stack traces leave out the natives that only pass a call on, and those with no name.
+    fn is_shown(&self, vm: &Vm) -> bool {
+        self.function.as_native().is_none_or(|native| {
+            native.kind() != NativeKind::Bound
+                && !native.initial_name().is_empty()
+                && !vm.library.forwarders.iter().any(|&code| native.runs(code))
+        })
+    }
+
     /// `None` for a native function.
     pub fn position(&self) -> Option<(Script, ByteOffset)> {
         let closure = self.function.as_closure()?;
@@ -31,9 +40,6 @@ traced! {
     pub struct StackTrace {
         /// Three values for each frame.
         frames: RootedVec,
-        /// The error's `name` and `message` at that time, or holes if reading them would run code.
-        pub name: Value,
-        pub message: Value,
     }
 }
 
@@ -44,7 +50,7 @@ impl Class for StackTrace {
 impl StackTrace {
     /// A `StackTrace` of `Error.stackTraceLimit` frames, or `undefined` if that is no number.
     /// It starts below the latest call of `skip_through`.
-    pub fn capture_for(vm: &Vm, error: Object, skip_through: Option<Object>) -> Value {
+    pub fn capture(vm: &Vm, skip_through: Option<Object>) -> Value {
         let limit = vm
             .intrinsic(Intrinsic::Error)
             .peek(vm, atom::STACK_TRACE_LIMIT)
@@ -55,13 +61,11 @@ impl StackTrace {
             sites.find(|site| site.function == function);
         }
         let mut frames = RootedVec::with_capacity(vm, 12);
-        for site in sites.take(limit as usize) {
+        for site in sites.filter(|site| site.is_shown(vm)).take(limit as usize) {
             let place = Value::int((site.pc << 1 | u32::from(site.is_construct)).cast_signed());
             frames.extend(vm, [site.function.into(), site.this, place]);
         }
-        let [name, message] =
-            [atom::NAME, atom::MESSAGE].map(|key| error.peek(vm, key).unwrap_or(Value::HOLE));
-        Instance::new(vm, None, StackTrace { frames, name, message }).into()
+        Instance::new(vm, None, StackTrace { frames }).into()
     }
 
     /// Innermost first.

@@ -19,8 +19,8 @@ use crate::layout::Kind;
 use crate::promise::Job;
 use crate::shape::{Room, Shape, ShapeData};
 use crate::{
-    Blueprint, CallSite, Instance, Intrinsic, IteratorRecord, JsResult, JsString, Member, Object,
-    ParseFailure, Promise, Realm, RootedVec, Script, ScriptId, Termination, Throw, Value,
+    Blueprint, CallSite, Instance, Intrinsic, IteratorRecord, JsResult, JsString, Member, NativeFn,
+    Object, ParseFailure, Promise, Realm, RootedVec, Script, ScriptId, Termination, Throw, Value,
 };
 
 /// The built-in objects, which another crate defines.
@@ -33,6 +33,8 @@ pub struct Library {
     pub async_from_sync: fn(&Vm, IteratorRecord) -> Object,
     /// Runs at the safepoint after each full collection, to queue finalization callbacks.
     pub after_full_collection: fn(&Vm),
+    /// The code of `Function.prototype.call` and its kin, which stack traces leave out.
+    pub forwarders: &'static [NativeFn],
 }
 
 /// What the VM asks of its embedder. A host keeps references in `Global` handles.

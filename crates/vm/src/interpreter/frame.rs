@@ -539,11 +539,7 @@ impl Vm {
             Some(native) => Some(native.realm),
             None => Some(frame.callee().as_closure()?.template.realm),
         };
-        self.stack
-            .frames()
-            .find_map(of_frame)
-            .or(self.held.default_realm.get())
-            .expect("a VM has a realm")
+        self.stack.frames().find_map(of_frame).unwrap_or_else(|| self.default_realm())
     }
 
     /// The functions on the stack, innermost first. The iterator is good until a script runs.

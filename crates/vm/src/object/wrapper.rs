@@ -50,7 +50,7 @@ impl Value {
 
     /// Where a primitive's properties come from.
     #[inline]
-    pub(crate) fn wrapper_prototype(self, vm: &Vm) -> Option<Object> {
+    pub fn wrapper_prototype(self, vm: &Vm) -> Option<Object> {
         Some(vm.intrinsic(match self.unpack() {
             Unpacked::Boolean(_) => Intrinsic::BooleanPrototype,
             Unpacked::Number(_) => Intrinsic::NumberPrototype,
