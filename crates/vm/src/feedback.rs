@@ -78,7 +78,9 @@ fn link_constant(
             return LinkedConstant::Function { template: template.script.template(vm, *function) };
         }
         Constant::Switch(labels) => {
-            return LinkedConstant::Switch { table: Box::new(SwitchTable::new(vm, labels, string)) };
+            return LinkedConstant::Switch {
+                table: Box::new(SwitchTable::new(vm, labels, string)),
+            };
         }
         _ => return LinkedConstant::Other,
     };

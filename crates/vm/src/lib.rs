@@ -59,6 +59,7 @@ pub use layout::typed_array::{ArrayBuffer, ElementType, TypedArray};
 pub use layout::value::{Unpacked, Value};
 pub use layout::values::{RootedVec, Values};
 pub use layout::weak::{WeakEntries, WeakEntry};
+pub use module::{Module, Namespace, Obstacle};
 pub use object::array::ArrayLayout;
 pub use object::descriptor::{Attributes, Descriptor, Property};
 pub use object::exotic::Exotic;

@@ -19,8 +19,9 @@ use crate::layout::Kind;
 use crate::promise::Job;
 use crate::shape::{Room, Shape, ShapeData};
 use crate::{
-    Blueprint, CallSite, Instance, Intrinsic, IteratorRecord, JsResult, JsString, Member, NativeFn,
-    Object, ParseFailure, Promise, Realm, RootedVec, Script, ScriptId, Termination, Throw, Value,
+    Blueprint, CallSite, Instance, Intrinsic, IteratorRecord, JsResult, JsString, Member, Module,
+    NativeFn, Object, ParseFailure, Promise, Realm, RootedVec, Script, ScriptId, Termination,
+    Throw, Value,
 };
 
 /// The built-in objects, which another crate defines.
@@ -57,7 +58,7 @@ pub trait Host {
         vm: &mut Vm,
         _referrer: &str,
         _request: &ModuleRequest,
-    ) -> JsResult<Object> {
+    ) -> JsResult<Instance<Module>> {
         Err(vm.type_error("Modules cannot be loaded here"))
     }
 
