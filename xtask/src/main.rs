@@ -1,0 +1,24 @@
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod test262;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Run the test262 checkout at TEST262_DIR, and compare with the committed list of failures.
+    Test262(test262::Options),
+    #[command(hide = true)]
+    Test262Worker {
+        #[arg(long)]
+        stress_gc: Option<u32>,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Test262(options) => test262::run(&options),
+        Task::Test262Worker { stress_gc } => test262::serve(stress_gc),
+    }
+}

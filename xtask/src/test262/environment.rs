@@ -1,0 +1,95 @@
+//! What test262 asks of a host: `print`, `$262`, and modules.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use isocov_compiler::{Goal, ModuleRequest};
+use isocov_vm::{
+    Args, ArrayBuffer, Blueprint, Collection, Global, Host, Instance, JsResult, Member, Module,
+    Realm, Script, Value, Vm,
+};
+
+#[derive(Default)]
+pub struct Printed(pub RefCell<Vec<String>>);
+
+static GLOBALS: &[Member] = &[Member::method("print", 1, print), Member::object("$262", &HOOKS)];
+
+static HOOKS: Blueprint = Blueprint::object(&[
+    Member::method("createRealm", 0, create_realm),
+    Member::method("detachArrayBuffer", 1, detach_array_buffer),
+    Member::method("evalScript", 1, eval_script),
+    Member::method("gc", 0, |vm, _| vm.collect(Collection::Full).map(|()| Value::UNDEFINED)),
+    Member::computed("global", |_, realm| realm.global().into()),
+]);
+
+pub fn install(vm: &Vm, realm: Realm) {
+    realm.add_globals(vm, GLOBALS);
+}
+
+pub fn run_until_idle(vm: &mut Vm) -> JsResult<()> {
+    vm.run_jobs()
+}
+
+fn print(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let line = args.get(0).to_string(vm)?.to_text(vm);
+    vm.local::<Printed>().0.borrow_mut().push(line);
+    Ok(Value::UNDEFINED)
+}
+
+fn create_realm(vm: &mut Vm, _: Args) -> JsResult<Value> {
+    let realm = Realm::create(vm);
+    install(vm, realm);
+    Ok(realm.intrinsic(vm, &HOOKS).into())
+}
+
+fn detach_array_buffer(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let buffer = args.get(0).downcast::<ArrayBuffer>();
+    buffer.ok_or_else(|| vm.type_error("Only an ArrayBuffer can be detached"))?.detach();
+    Ok(Value::NULL)
+}
+
+fn eval_script(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let source = args.get(0).to_string(vm)?.to_source(vm);
+    Script::parse_or_throw(vm, source, "evalScript", Goal::Script)?.run(vm)
+}
+
+/// Modules are named by their paths.
+#[derive(Default)]
+pub struct Modules(RefCell<HashMap<PathBuf, Global<Instance<Module>>>>);
+
+impl Modules {
+    pub fn add(&self, vm: &Vm, path: &Path, script: Script) -> Instance<Module> {
+        self.remember(vm, path, Module::from_script(vm, script))
+    }
+
+    fn remember(&self, vm: &Vm, path: &Path, module: Instance<Module>) -> Instance<Module> {
+        self.0.borrow_mut().insert(path.to_owned(), Global::new(vm, module));
+        module
+    }
+}
+
+impl Host for Modules {
+    fn load_module(
+        &self,
+        vm: &mut Vm,
+        referrer: &str,
+        request: &ModuleRequest,
+    ) -> JsResult<Instance<Module>> {
+        let unreadable = |error| vm.error(format!("Cannot load {}: {error}", request.specifier));
+        let path = Path::new(referrer).with_file_name(request.specifier.to_string());
+        let path = path.canonicalize().map_err(unreadable)?;
+        if let Some(module) = self.0.borrow().get(&path) {
+            return Ok(module.get(vm));
+        }
+        let text = std::fs::read_to_string(&path).map_err(unreadable)?;
+        if request.attributes.contains(&("type".into(), "json".into())) {
+            let (json, text) = (vm.realm().global().get(vm, "JSON")?, vm.string(&text));
+            let value = json.invoke(vm, "parse", &[text.into()])?;
+            return Ok(self.remember(vm, &path, Module::with_default_export(vm, value)));
+        }
+        let script =
+            Script::parse_or_throw(vm, text.into(), &path.to_string_lossy(), Goal::Module)?;
+        Ok(self.add(vm, &path, script))
+    }
+}
