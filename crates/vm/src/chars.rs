@@ -6,6 +6,7 @@ use std::ops::Range;
 use isocov_compiler::Text;
 use smallvec::SmallVec;
 
+use crate::convert::with_number_chars;
 use crate::layout::string::hash_bytes;
 use crate::{JsResult, JsString, PropertyKey, Vm};
 
@@ -278,6 +279,12 @@ impl StringBuilder {
         } else {
             text.encode_utf16().for_each(|unit| self.push_unit(unit));
         }
+    }
+
+    /// As `Number.prototype.toString` writes it.
+    #[inline]
+    pub fn push_number(&mut self, number: f64) {
+        with_number_chars(number, |chars| self.push_chars(chars));
     }
 
     pub fn finish(&self, vm: &Vm) -> JsResult<JsString> {

@@ -87,14 +87,18 @@ pub fn parse_bigint(chars: Chars<'_>) -> Option<BigInt> {
     }
 }
 
+#[inline]
+pub(crate) fn with_number_chars<R>(number: f64, use_chars: impl FnOnce(Chars<'_>) -> R) -> R {
+    match Value::number(number).as_int() {
+        Some(whole) => use_chars(Chars::Latin1(itoa::Buffer::new().format(whole).as_bytes())),
+        None => use_chars(Chars::Latin1(ryu_js::Buffer::new().format(number).as_bytes())),
+    }
+}
+
 impl Vm {
     #[inline]
     pub fn number_to_string(&self, number: f64) -> JsString {
-        let ascii = |text: &str| JsString::new(self, Chars::Latin1(text.as_bytes()));
-        match Value::number(number).as_int() {
-            Some(whole) => ascii(itoa::Buffer::new().format(whole)),
-            None => ascii(ryu_js::Buffer::new().format(number)),
-        }
+        with_number_chars(number, |chars| JsString::new(self, chars))
     }
 }
 

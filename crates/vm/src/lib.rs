@@ -43,14 +43,14 @@ pub use intern::IntoKey;
 pub use interpreter::Args;
 pub use isocov_compiler::bytecode::ResumeMode;
 pub use isocov_heap::{
-    Collection, Field, Global, Heap, HeapOptions, Interrupts, Trace, Traced, Tracer, traced,
-    untraced,
+    Charge, Collection, Field, Global, Heap, HeapOptions, Interrupts, Trace, Traced, Tracer,
+    traced, untraced,
 };
 pub use iteration::{BuiltinIterator, IteratorRecord, Stepper, builtin_next};
 pub use layout::atom;
 pub use layout::boxed::Boxed;
 pub use layout::function::{Closure, Native, NativeFn, NativeKind};
-pub use layout::instance::{Class, Instance};
+pub use layout::instance::{Class, Instance, InstanceLayout};
 pub use layout::key::PropertyKey;
 pub use layout::object::{Array, Object};
 pub use layout::string::JsString;

@@ -281,6 +281,11 @@ impl Object {
 }
 
 impl Vm {
+    /// This isolate's one instance of a class, for state that holds references.
+    pub fn state<T: Class>(&self, create: impl FnOnce() -> T) -> Instance<T> {
+        self.held.default_realm.get().expect("an isolate has a realm").state(self, create)
+    }
+
     /// The realm that the isolate started with.
     pub fn default_realm(&self) -> Realm {
         self.held.default_realm.get().expect("a VM has a realm")

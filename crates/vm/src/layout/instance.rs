@@ -2,12 +2,12 @@
 
 use std::any::TypeId;
 
-use isocov_heap::{Gc, Layout, Space, Trace, Tracer};
+use isocov_heap::{Field, Gc, Layout, Space, Trace, Tracer};
 
-use super::object::{Object, ObjectCell};
+use super::object::{Object, ObjectCell, Slot};
 use super::{Kind, identity, reference};
 use crate::shape::{Room, Shape};
-use crate::{Exotic, Stepper, TypedArray, Value, Vm};
+use crate::{Attributes, Exotic, PropertyKey, Stepper, TypedArray, Value, Values, Vm};
 
 /// The internal slots of a kind of object. Define the type with `traced!`, and use `Field` or
 /// `Traced` for references that change.
@@ -65,7 +65,18 @@ impl<T: Class> Instance<T> {
         // Exotic classes differ in which keys they intercept, so they must not share shapes.
         let room =
             if T::EXOTIC.is_some() { Room::NoneFor(TypeId::of::<T>()) } else { Room::Fixed(0) };
-        let shape = Shape::root(vm, prototype.into(), kind, room);
+        Instance::allocate(
+            vm,
+            kind,
+            Shape::root(vm, prototype.into(), kind, room),
+            Values::EMPTY,
+            data,
+        )
+    }
+
+    /// `overflow` must cover the shape's slots.
+    #[inline(always)]
+    fn allocate(vm: &Vm, kind: Kind, shape: Shape, overflow: Values, data: T) -> Self {
         let class = const {
             &ClassInfo {
                 type_id: TypeId::of::<T>(),
@@ -74,9 +85,48 @@ impl<T: Class> Instance<T> {
                 stepper: T::STEPPER,
             }
         };
-        let object = ObjectCell::new(kind, Layout::Typed, shape.id(vm));
+        let object = ObjectCell {
+            overflow: Field::new(overflow),
+            ..ObjectCell::new(kind, Layout::Typed, shape.id(vm))
+        };
         // SAFETY: the cell starts with a typed header.
         Instance(unsafe { vm.allocate_typed(Space::Young, InstanceCell { object, class, data }) })
+    }
+}
+
+/// Makes ordinary instances that start with one data property, and finds it again without a lookup.
+#[derive(Clone, Copy)]
+pub struct InstanceLayout(Shape);
+
+impl Trace for InstanceLayout {
+    fn trace(&mut self, tracer: &mut Tracer<'_>) {
+        self.0.trace(tracer);
+    }
+}
+
+impl InstanceLayout {
+    pub fn new(vm: &Vm, prototype: Object, name: PropertyKey, attributes: Attributes) -> Self {
+        assert!(!attributes.intersects(Attributes::ACCESSOR | Attributes::DEFERRED));
+        let root = Shape::root(vm, Some(prototype), Kind::Instance, Room::Fixed(0));
+        InstanceLayout(root.extended(vm, &[(name, attributes)]))
+    }
+
+    #[inline]
+    pub fn create<T: Class>(self, vm: &Vm, data: T, value: Value) -> Instance<T> {
+        const { assert!(T::EXOTIC.is_none()) };
+        Instance::allocate(
+            vm,
+            Kind::Instance,
+            self.0,
+            Values::new(vm, &[Value::HOLE, value], 2),
+            data,
+        )
+    }
+
+    /// The property of an object whose prototype and own keys and attributes are still these.
+    #[inline(always)]
+    pub fn field<'a>(self, vm: &Vm, object: &'a Object) -> Option<&'a Field<Value>> {
+        (object.shape_id() == self.0.id(vm)).then(|| object.field(Slot::Overflow(1)))
     }
 }
 
