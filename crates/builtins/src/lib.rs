@@ -4,14 +4,17 @@
 
 #![forbid(unsafe_code)]
 
+mod array;
 mod bigint;
 mod boolean;
+pub mod collection;
 mod disposable;
 mod error;
 mod from_async;
 mod function;
 mod global;
 mod iterator;
+pub mod json;
 mod math;
 mod number;
 mod object;
@@ -19,7 +22,10 @@ mod primitive;
 mod promise;
 mod proxy;
 mod reflect;
+pub mod regexp;
+mod string;
 mod symbol;
+pub mod weak;
 
 use isocov_vm::{Blueprint, Intrinsic, Library, Member};
 
@@ -30,39 +36,43 @@ pub use symbol::registered_symbol;
 pub static LIBRARY: Library = Library {
     blueprint,
     globals: &[global::MEMBERS, GLOBALS, error::GLOBALS],
-    create_regexp: |vm, _, _| Err(vm.type_error("RegExp is not available")),
+    create_regexp: regexp::create_literal,
     async_from_sync: iterator::async_from_sync::create,
-    after_full_collection: |_| {},
+    after_full_collection: weak::after_full_collection,
     forwarders: &[function::apply, function::call, reflect::apply, reflect::construct],
 };
 
 static GLOBALS: &[Member] = &[
+    Member::object("Array", &array::CONSTRUCTOR),
     Member::object("AsyncDisposableStack", &disposable::ASYNC_CONSTRUCTOR),
     Member::object("BigInt", &bigint::CONSTRUCTOR),
     Member::object("Boolean", &boolean::CONSTRUCTOR),
     Member::object("DisposableStack", &disposable::CONSTRUCTOR),
+    Member::object("FinalizationRegistry", &weak::REGISTRY_CONSTRUCTOR),
     Member::object("Function", &function::CONSTRUCTOR),
     Member::object("Iterator", &iterator::CONSTRUCTOR),
+    Member::object("JSON", &json::JSON),
+    Member::object("Map", &collection::map::CONSTRUCTOR),
     Member::object("Math", &math::MATH),
     Member::object("Number", &number::CONSTRUCTOR),
     Member::object("Object", &object::CONSTRUCTOR),
     Member::object("Promise", &promise::CONSTRUCTOR),
     Member::object("Proxy", &proxy::CONSTRUCTOR),
     Member::object("Reflect", &reflect::REFLECT),
+    Member::object("RegExp", &regexp::CONSTRUCTOR),
+    Member::object("Set", &collection::set::CONSTRUCTOR),
+    Member::object("String", &string::CONSTRUCTOR),
     Member::object("Symbol", &symbol::CONSTRUCTOR),
+    Member::object("WeakMap", &weak::MAP_CONSTRUCTOR),
+    Member::object("WeakRef", &weak::REF_CONSTRUCTOR),
+    Member::object("WeakSet", &weak::SET_CONSTRUCTOR),
 ];
-
-static EMPTY_ARRAY_ITERATOR_PROTOTYPE: Blueprint = Blueprint::object(&[]);
-static EMPTY_ARRAY_PROTOTYPE: Blueprint = Blueprint::object(&[]);
-static EMPTY_ARRAY_VALUES: Blueprint = Blueprint::object(&[]);
-
-static EMPTY_STRING_PROTOTYPE: Blueprint = Blueprint::object(&[]);
 
 fn blueprint(intrinsic: Intrinsic) -> &'static Blueprint {
     match intrinsic {
-        Intrinsic::ArrayIteratorPrototype => &EMPTY_ARRAY_ITERATOR_PROTOTYPE,
-        Intrinsic::ArrayPrototype => &EMPTY_ARRAY_PROTOTYPE,
-        Intrinsic::ArrayValues => &EMPTY_ARRAY_VALUES,
+        Intrinsic::ArrayIteratorPrototype => &array::ITERATOR_PROTOTYPE,
+        Intrinsic::ArrayPrototype => &array::PROTOTYPE,
+        Intrinsic::ArrayValues => &array::VALUES,
         Intrinsic::AsyncFunctionPrototype => &coroutine::ASYNC_FUNCTION_PROTOTYPE,
         Intrinsic::AsyncGeneratorFunctionPrototype => {
             &coroutine::ASYNC_GENERATOR_FUNCTION_PROTOTYPE
@@ -85,7 +95,7 @@ fn blueprint(intrinsic: Intrinsic) -> &'static Blueprint {
         Intrinsic::PromisePrototype => &promise::PROTOTYPE,
         Intrinsic::RangeErrorPrototype => &error::RANGE_PROTOTYPE,
         Intrinsic::ReferenceErrorPrototype => &error::REFERENCE_PROTOTYPE,
-        Intrinsic::StringPrototype => &EMPTY_STRING_PROTOTYPE,
+        Intrinsic::StringPrototype => &string::PROTOTYPE,
         Intrinsic::SuppressedErrorPrototype => &error::SUPPRESSED_PROTOTYPE,
         Intrinsic::SymbolPrototype => &symbol::PROTOTYPE,
         Intrinsic::SyntaxErrorPrototype => &error::SYNTAX_PROTOTYPE,

@@ -1,0 +1,174 @@
+//! Sorting. Values stay in a rooted list while their positions are sorted.
+
+use isocov_vm::{Args, Array, JsResult, JsString, Object, RootedVec, Value, Vm};
+
+use super::Family;
+use super::like::Arrays;
+
+/// Runs up to this long are sorted by insertion.
+const LONGEST_INSERTION: usize = 32;
+
+/// A stable merge sort that ends with some permutation whatever `precedes` answers.
+///
+/// As in V8, `precedes` is asked about a later item and then an earlier one. The items lie in plain
+/// memory, so they must not be references.
+pub(crate) fn merge_sort<T: Copy + Send>(
+    items: &mut [T],
+    mut precedes: impl FnMut(T, T) -> JsResult<bool>,
+) -> JsResult<()> {
+    sort_run(items, &mut Vec::new(), &mut precedes)
+}
+
+fn sort_run<T: Copy>(
+    items: &mut [T],
+    spare: &mut Vec<T>,
+    precedes: &mut impl FnMut(T, T) -> JsResult<bool>,
+) -> JsResult<()> {
+    if items.len() <= LONGEST_INSERTION {
+        return insertion_sort(items, precedes);
+    }
+    let middle = items.len() / 2;
+    sort_run(&mut items[..middle], spare, precedes)?;
+    sort_run(&mut items[middle..], spare, precedes)?;
+    if !precedes(items[middle], items[middle - 1])? {
+        return Ok(());
+    }
+    if precedes(items[items.len() - 1], items[0])? {
+        items.rotate_left(middle);
+        return Ok(());
+    }
+    spare.clear();
+    spare.extend_from_slice(&items[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle && right < items.len() {
+        let takes_right = precedes(items[right], spare[left])?;
+        items[left + right - middle] = if takes_right { items[right] } else { spare[left] };
+        right += usize::from(takes_right);
+        left += usize::from(!takes_right);
+    }
+    items[left + right - middle..right].copy_from_slice(&spare[left..]);
+    Ok(())
+}
+
+/// Takes the ordered or reversed run at the start as it is, and inserts the rest by bisection.
+fn insertion_sort<T: Copy>(
+    items: &mut [T],
+    precedes: &mut impl FnMut(T, T) -> JsResult<bool>,
+) -> JsResult<()> {
+    let [first, second, ..] = *items else { return Ok(()) };
+    let descends = precedes(second, first)?;
+    let mut run = 2;
+    while run < items.len() && precedes(items[run], items[run - 1])? == descends {
+        run += 1;
+    }
+    if descends {
+        items[..run].reverse();
+    }
+    for next in run..items.len() {
+        let (item, mut low, mut high) = (items[next], 0, next);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) =
+                if precedes(item, items[middle])? { (low, middle) } else { (middle + 1, high) };
+        }
+        items.copy_within(low..next, low + 1);
+        items[low] = item;
+    }
+    Ok(())
+}
+
+/// The first argument of a sorting method.
+pub(crate) fn comparator(vm: &Vm, argument: Value) -> JsResult<Option<Object>> {
+    if argument.is_undefined() || argument.is_callable() {
+        return Ok(argument.as_object());
+    }
+    let shown = argument.describe_plainly(vm);
+    Err(vm.type_error(format!(
+        "The comparison function must be either a function or undefined: {shown}"
+    )))
+}
+
+/// The values in the comparator's order, or else in that of their strings, with `undefined` last.
+///
+/// <https://tc39.es/ecma262/#sec-comparearrayelements>
+pub(crate) fn sorted(
+    vm: &mut Vm,
+    values: &[Value],
+    comparator: Option<Object>,
+) -> JsResult<RootedVec> {
+    let mut order: Vec<u32> = (0..values.len() as u32).collect();
+    order.retain(|&position| !values[position as usize].is_undefined());
+    match comparator {
+        _ if order.len() < 2 => {}
+        Some(comparator) => merge_sort(&mut order, |later, earlier| {
+            let verdict = vm.call(
+                comparator,
+                Value::UNDEFINED,
+                &[values[later as usize], values[earlier as usize]],
+            )?;
+            Ok(verdict.to_number(vm)? < 0.0)
+        })?,
+        None => sort_as_strings(vm, values, &mut order)?,
+    }
+    let mut result = RootedVec::with_capacity(vm, values.len());
+    result.extend(vm, order.iter().map(|&position| values[position as usize]));
+    result.extend(vm, std::iter::repeat_n(Value::UNDEFINED, values.len() - order.len()));
+    Ok(result)
+}
+
+fn sort_as_strings(vm: &mut Vm, values: &[Value], order: &mut [u32]) -> JsResult<()> {
+    let mut strings = RootedVec::<JsString>::with_capacity(vm, values.len());
+    for value in values {
+        let string = value.to_string(vm)?;
+        strings.push(vm, string);
+        vm.poll()?;
+    }
+    // Most comparisons are settled by the first units, packed into a number.
+    let keyed = order.iter().map(|&position| {
+        let chars = strings[position as usize].chars(vm);
+        (
+            (0..4).fold(0, |head, index| head << 16 | u64::from(chars.get(index).unwrap_or(0))),
+            position,
+        )
+    });
+    let mut keyed: Vec<(u64, u32)> = keyed.collect();
+    let chars = |position: u32| strings[position as usize].chars(vm);
+    keyed.sort_by(|left, right| {
+        left.0.cmp(&right.0).then_with(|| chars(left.1).cmp(&chars(right.1)))
+    });
+    order.iter_mut().zip(keyed).for_each(|(slot, (_, position))| *slot = position);
+    Ok(())
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.sort>
+pub(super) fn sort(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let comparator = comparator(vm, args.get(0))?;
+    let target = Arrays::open(vm, args, "sort")?;
+    let mut values = RootedVec::with_capacity(vm, target.length.min(1024) as usize);
+    for index in 0..target.length {
+        if let Some(element) = target.present(vm, index)? {
+            values.push(vm, element);
+        }
+    }
+    let values = sorted(vm, &values, comparator)?;
+    for index in 0..target.length {
+        target.put(vm, index, values.get(index as usize).copied())?;
+    }
+    Ok(target.object.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.tosorted>
+pub(super) fn to_sorted(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let comparator = comparator(vm, args.get(0))?;
+    let source = Arrays::open(vm, args, "toSorted")?;
+    let length =
+        u32::try_from(source.length).map_err(|_| vm.range_error("Invalid array length"))?;
+    vm.check_room(length as usize * size_of::<Value>())?;
+    let mut values = RootedVec::with_capacity(vm, length as usize);
+    for index in 0..source.length {
+        let element = source.get(vm, index)?;
+        values.push(vm, element);
+    }
+    let values = sorted(vm, &values, comparator)?;
+    Ok(Array::from_list(vm, values).into())
+}
