@@ -34,6 +34,6 @@ pub(crate) fn wrap_if_constructed(
 pub(crate) fn to_radix(vm: &mut Vm, radix: Value) -> JsResult<u32> {
     match radix.defined().map_or(Ok(10), |radix| radix.to_saturated(vm))? {
         radix @ 2..=36 => Ok(radix as u32),
-        _ => Err(vm.range_error("toString() radix must be between 2 and 36")),
+        _ => Err(vm.range_error("toString() radix argument must be between 2 and 36")),
     }
 }

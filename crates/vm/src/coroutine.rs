@@ -8,8 +8,8 @@ use isocov_heap::{Field, Traced, traced, untraced};
 
 use crate::promise::Task;
 use crate::{
-    Args, BuiltinIterator, Class, Instance, JsResult, Object, Promise, Stepper, Value, Values, Vm,
-    atom,
+    Args, BuiltinIterator, CallSite, Class, Instance, JsResult, Object, Promise, Stepper, Value,
+    Values, Vm, atom,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,6 +198,19 @@ impl Coroutine {
             }
         }
         Ok(promise.into())
+    }
+
+    /// The promise that it will settle next.
+    pub(crate) fn next_promise(&self) -> Option<Instance<Promise>> {
+        self.promise.or_else(|| Some(self.requests?.borrow().front()?.promise))
+    }
+
+    /// Where it is suspended, unless it has ended.
+    pub(crate) fn await_site(&self) -> Option<CallSite> {
+        let saved =
+            |register: Reg| self.registers.get().get(usize::from(register.0))?.get().present();
+        let site = CallSite::at(saved(Reg::CALLEE)?.as_object()?, self.point.get().pc - 1);
+        Some(CallSite { this: saved(Reg::THIS).into(), is_async: true, ..site })
     }
 
     fn requests(&self) -> &Traced<VecDeque<Request>> {

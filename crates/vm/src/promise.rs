@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use isocov_heap::{Field, traced};
 
-use crate::{Boxed, Class, Coroutine, Instance, Intrinsic, JsResult, Object, Value, Vm, atom};
+use crate::{
+    Args, Boxed, CallSite, Class, Coroutine, Instance, Intrinsic, JsResult, Object, Value, Vm, atom,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PromiseState {
@@ -58,6 +60,26 @@ traced! {
 }
 
 pub(crate) type Job = Boxed<JobData>;
+
+impl Task {
+    fn outcome_goes_to(self) -> Option<Instance<Promise>> {
+        match self {
+            Task::Resume { coroutine } => coroutine.next_promise(),
+            Task::Adopt { promise, .. } => Some(promise),
+            Task::React { on_rejected, derived, .. } => {
+                let derived = || derived?.promise().downcast();
+                on_rejected.and_then(promise_rejected_by).or_else(derived)
+            }
+        }
+    }
+}
+
+/// The promise of a reject function that has not been used.
+fn promise_rejected_by(function: Object) -> Option<Instance<Promise>> {
+    let first_capture = |function: Object| Some(function.as_native()?.captures().first()?.get());
+    function.as_native().filter(|native| native.runs(reject_once))?;
+    first_capture(first_capture(function)?.as_object()?)?.downcast()
+}
 
 fn new_job(vm: &Vm, task: Task) -> Job {
     Boxed::new(
@@ -198,11 +220,7 @@ impl Instance<Promise> {
             |vm, args| settle_once(vm, args.callee().into(), Ok(args.get(0))),
             &[self.into()],
         );
-        let reject = vm.native_closure(
-            1,
-            |vm, args| settle_once(vm, args.captured(0), Err(args.get(0))),
-            &[resolve.into()],
-        );
+        let reject = vm.native_closure(1, reject_once, &[resolve.into()]);
         [resolve, reject]
     }
 
@@ -215,6 +233,11 @@ impl Instance<Promise> {
         }
         Ok(())
     }
+}
+
+#[inline(never)]
+fn reject_once(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    settle_once(vm, args.captured(0), Err(args.get(0)))
 }
 
 fn settle_once(vm: &mut Vm, resolve: Value, outcome: Result<Value, Value>) -> JsResult<Value> {
@@ -295,11 +318,29 @@ impl Vm {
             }
             // A finished job that has grown old would keep all later ones alive.
             job.next.set(self, None);
-            self.run_job(job)?;
+            self.held.running_job.set(Some(job));
+            let result = self.run_job(job);
+            self.held.running_job.set(None);
+            result?;
             self.poll()?;
         }
         self.held.kept_alive.take();
         Ok(())
+    }
+
+    /// The suspended functions that wait for the running job, nearest first. The trail ends at a
+    /// promise that has more than one reaction.
+    pub(crate) fn awaiting_sites(&self) -> impl Iterator<Item = CallSite> {
+        /// Promises can wait for each other in a circle.
+        const LONGEST_TRAIL: usize = 256;
+        let waiter = |job: &Job| {
+            job.task.outcome_goes_to()?.reactions.get().filter(|only| only.next.get().is_none())
+        };
+        let trail = std::iter::successors(self.held.running_job.get(), waiter);
+        trail.skip(1).take(LONGEST_TRAIL).filter_map(|job| match job.task {
+            Task::Resume { coroutine } => coroutine.await_site(),
+            _ => None,
+        })
     }
 
     fn run_job(&mut self, job: Job) -> JsResult<()> {

@@ -155,12 +155,7 @@ impl Script {
     /// Where the eval that made this script was called.
     pub fn eval_position(self) -> Option<(Closure, ByteOffset)> {
         let (caller, pc) = self.eval_origin?;
-        let site = crate::CallSite {
-            function: caller.object(),
-            this: Value::UNDEFINED,
-            is_construct: false,
-            pc,
-        };
+        let site = crate::CallSite::at(caller.object(), pc);
         Some((caller, site.position()?.1))
     }
 

@@ -12,12 +12,19 @@ traced! {
         pub function: Object,
         pub this: Value,
         pub is_construct: bool,
+        /// It is not on the stack, but awaits what is.
+        pub is_async: bool,
         /// An offset inside the running instruction.
         pub(crate) pc: u32,
     }
 }
 
 impl CallSite {
+    /// A site of which only the position matters.
+    pub(crate) fn at(function: Object, pc: u32) -> CallSite {
+        CallSite { function, this: Value::UNDEFINED, is_construct: false, is_async: false, pc }
+    }
+
     /// Stack traces leave out the natives that only pass a call on, and those with no name.
     fn is_shown(&self, vm: &Vm) -> bool {
         self.function.as_native().is_none_or(|native| {
@@ -56,13 +63,14 @@ impl StackTrace {
             .peek(vm, atom::STACK_TRACE_LIMIT)
             .and_then(Value::as_number);
         let Some(limit) = limit else { return Value::UNDEFINED };
-        let mut sites = vm.call_sites();
+        let mut sites = vm.call_sites().chain(vm.awaiting_sites());
         if let Some(function) = skip_through {
             sites.find(|site| site.function == function);
         }
         let mut frames = RootedVec::with_capacity(vm, 12);
         for site in sites.filter(|site| site.is_shown(vm)).take(limit as usize) {
-            let place = Value::int((site.pc << 1 | u32::from(site.is_construct)).cast_signed());
+            let flags = u32::from(site.is_async) << 1 | u32::from(site.is_construct);
+            let place = Value::int((site.pc << 2 | flags).cast_signed());
             frames.extend(vm, [site.function.into(), site.this, place]);
         }
         Instance::new(vm, None, StackTrace { frames }).into()
@@ -76,7 +84,8 @@ impl StackTrace {
                 function: function.as_object()?,
                 this,
                 is_construct: place & 1 == 1,
-                pc: place >> 1,
+                is_async: place & 2 == 2,
+                pc: place >> 2,
             })
         })
     }

@@ -104,6 +104,7 @@ pub(crate) struct Held {
     pub orphan_roots: RefCell<Vec<(Kind, Room, Shape)>>,
     pub first_job: Cell<Option<Job>>,
     pub last_job: Cell<Option<Job>>,
+    pub running_job: Cell<Option<Job>>,
     pub kept_alive: RefCell<RootedVec>,
     /// The vectors with counts that have not been reported.
     pub counting: RefCell<Vec<FeedbackVector>>,
@@ -125,6 +126,7 @@ impl Roots for VmRoots<'_> {
         held.thrown_at.get_mut().trace(tracer);
         held.first_job.get_mut().trace(tracer);
         held.last_job.get_mut().trace(tracer);
+        held.running_job.get_mut().trace(tracer);
         held.kept_alive.get_mut().trace(tracer);
         if tracer.is_marking() {
             held.default_realm.get_mut().trace(tracer);

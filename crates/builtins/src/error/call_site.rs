@@ -68,7 +68,7 @@ queries! {
     "getPromiseIndex": |_, _| Value::NULL,
     "getScriptNameOrSourceURL": |vm, frame| script_name(vm, frame),
     "getTypeName": |vm, frame| text_or_null(vm, frame.type_name(vm)),
-    "isAsync": |_, _| false,
+    "isAsync": |_, frame| frame.0.is_async,
     "isConstructor": |_, frame| frame.0.is_construct,
     "isEval": |_, frame| frame.is_eval(),
     "isNative": |_, _| false,

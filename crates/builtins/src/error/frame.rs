@@ -127,9 +127,10 @@ impl Frame {
     /// One line of a stack trace, after its `at`.
     pub fn to_text(self, vm: &Vm) -> String {
         let place = self.describe_place(vm);
+        let prefix = if self.0.is_async { "async " } else { "" };
         match self.describe_call(vm) {
-            Some(call) => format!("{call} ({place})"),
-            None => place,
+            Some(call) => format!("{prefix}{call} ({place})"),
+            None => format!("{prefix}{place}"),
         }
     }
 }

@@ -78,13 +78,9 @@ pub(crate) fn to_list(vm: &mut Vm, value: Value) -> JsResult<RootedVec> {
 pub(crate) fn to_applicable(vm: &Vm, value: Value) -> JsResult<Object> {
     value.as_callable().ok_or_else(|| {
         let (shown, kind) = (value.describe_plainly(vm), value.type_of().to_text(vm));
-        let article = match kind.as_str() {
-            "undefined" => "",
-            "object" => "an ",
-            _ => "a ",
-        };
+        let article = if kind == "object" { "an" } else { "a" };
         vm.type_error(format!(
-            "Function.prototype.apply was called on {shown}, which is {article}{kind} and not a function"
+            "Function.prototype.apply was called on {shown}, which is {article} {kind} and not a function"
         ))
     })
 }

@@ -116,12 +116,7 @@ pub(super) fn unwind(vm: &Vm, mut frame: Frame, mut pc: Pc) -> Option<(Frame, Pc
         vector.note_departure(offset, 1);
         if vm.held.thrown_at.get().is_none() {
             let function = frame.closure().object();
-            vm.held.thrown_at.set(Some(CallSite {
-                function,
-                this: Value::UNDEFINED,
-                is_construct: false,
-                pc: offset,
-            }));
+            vm.held.thrown_at.set(Some(CallSite::at(function, offset)));
         }
         if let Some(handler) =
             vector.bytecode.handler_at(offset).filter(|_| vm.termination.get().is_none())

@@ -552,7 +552,8 @@ impl Vm {
                 _ => return None,
             };
             let this = frame.get(Reg::THIS).present().unwrap_or_default();
-            Some(CallSite { function, this, is_construct: frame.info().has(Info::CONSTRUCT), pc })
+            let is_construct = frame.info().has(Info::CONSTRUCT);
+            Some(CallSite { this, is_construct, ..CallSite::at(function, pc) })
         })
     }
 
