@@ -8,6 +8,7 @@ mod array;
 mod bigint;
 mod boolean;
 pub mod collection;
+mod date;
 mod disposable;
 mod error;
 mod from_async;
@@ -29,6 +30,7 @@ pub mod weak;
 
 use isocov_vm::{Blueprint, Intrinsic, Library, Member};
 
+pub use date::Date;
 use function::coroutine;
 pub use proxy::Proxy;
 pub use symbol::registered_symbol;
@@ -47,6 +49,7 @@ static GLOBALS: &[Member] = &[
     Member::object("AsyncDisposableStack", &disposable::ASYNC_CONSTRUCTOR),
     Member::object("BigInt", &bigint::CONSTRUCTOR),
     Member::object("Boolean", &boolean::CONSTRUCTOR),
+    Member::object("Date", &date::CONSTRUCTOR),
     Member::object("DisposableStack", &disposable::CONSTRUCTOR),
     Member::object("FinalizationRegistry", &weak::REGISTRY_CONSTRUCTOR),
     Member::object("Function", &function::CONSTRUCTOR),
