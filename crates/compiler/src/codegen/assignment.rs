@@ -19,6 +19,10 @@ impl<'a> Generator<'a> {
         };
         let mut place = self.place(target, it.span.end);
         if it.operator == AssignmentOperator::Assign {
+            if let Place::Member(member) = &mut place {
+                // V8 blames a failed store on the operator.
+                member.position = self.token_after(it.left.span().end);
+            }
             return self.store_expression(place, &it.right);
         }
         let dst = self.read_for_update(&mut place);

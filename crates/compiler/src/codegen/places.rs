@@ -31,7 +31,7 @@ pub(super) struct Member<'a> {
     /// For `super`, this is `this`.
     pub object: Reg,
     pub access: Access<'a>,
-    position: u32,
+    pub position: u32,
     subject: Span,
 }
 
