@@ -4,6 +4,7 @@
 
 pub mod bytecode;
 mod codegen;
+mod commonjs;
 mod counter_map;
 mod flow;
 mod scope;
@@ -13,6 +14,7 @@ mod syntax;
 mod text;
 mod unit;
 
+pub use commonjs::CommonJsExports;
 pub use counter_map::*;
 pub use flow::*;
 pub use script::*;

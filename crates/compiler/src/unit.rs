@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
+use oxc_ast::ast::Program;
 
 use crate::bytecode::Bytecode;
 use crate::scope::{self, Analysis, FunctionNode, Summary};
 use crate::syntax::{self, Pass, nesting};
-use crate::{CompileError, FunctionId, Goal, Script, Source, codegen};
+use crate::{CommonJsExports, CompileError, FunctionId, Goal, Script, Source, codegen, commonjs};
 
 /// A source that did not parse, handed back with the reason.
 #[derive(Debug)]
@@ -40,11 +41,15 @@ impl Syntax {
         })
     }
 
-    fn magic_comment(&self, name: &str) -> Option<Box<str>> {
+    fn program(&self) -> &Program<'_> {
         match self.borrow_dependent().functions[0].node {
-            FunctionNode::Program(program) => syntax::magic_comment(program, name),
+            FunctionNode::Program(program) => program,
             _ => unreachable!("the first function is the top level"),
         }
+    }
+
+    fn magic_comment(&self, name: &str) -> Option<Box<str>> {
+        syntax::magic_comment(self.program(), name)
     }
 }
 
@@ -72,15 +77,24 @@ impl Unit {
         &self.script
     }
 
-    /// Fails only on a limit.
-    pub fn compile(&self, function: FunctionId) -> Result<Bytecode, CompileError> {
+    fn with_syntax<R>(&self, read: impl FnOnce(&Syntax) -> R) -> Result<R, CompileError> {
         let mut cache = self.syntax.borrow_mut();
         let syntax = match &mut *cache {
             Some(syntax) => syntax,
             empty => empty.insert(Syntax::read(&self.script.source, &self.goal, Pass::Repeat)?.0),
         };
-        let analysis = syntax.borrow_dependent();
-        nesting::recurse(|| codegen::compile(&self.script, &self.goal, analysis, function))
+        Ok(nesting::recurse(|| read(syntax)))
+    }
+
+    /// Fails only on a limit.
+    pub fn compile(&self, function: FunctionId) -> Result<Bytecode, CompileError> {
+        self.with_syntax(|syntax| {
+            codegen::compile(&self.script, &self.goal, syntax.borrow_dependent(), function)
+        })?
+    }
+
+    pub fn commonjs_exports(&self) -> CommonJsExports {
+        self.with_syntax(|syntax| commonjs::find_exports(syntax.program())).unwrap_or_default()
     }
 
     /// Frees the syntax tree. The next `compile` parses again.

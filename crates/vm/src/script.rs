@@ -74,6 +74,10 @@ impl ScriptData {
         &self.tables().source
     }
 
+    pub fn commonjs_exports(&self) -> isocov_compiler::CommonJsExports {
+        self.unit.commonjs_exports()
+    }
+
     /// Called at each full collection. The syntax tree is several times the size of the source.
     pub(crate) fn release_idle_syntax(&self) {
         if !self.is_compiling.take() {

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use isocov_compiler::ModuleRequest;
 use isocov_coverage::Mode;
@@ -65,6 +66,14 @@ pub trait Host {
     fn initialize_import_meta(&self, _vm: &mut Vm, _script: Script, _meta: Object) -> JsResult<()> {
         Ok(())
     }
+
+    /// Has `callback` called after `delay`, if the program lasts that long.
+    ///
+    /// <https://tc39.es/ecma262/#sec-hostenqueuetimeoutjob>
+    fn enqueue_timeout(&self, _vm: &Vm, _callback: Object, _delay: Duration) {}
+
+    /// A method of `console` was called. `kind` is a type of `Runtime.consoleAPICalled`.
+    fn console_called(&self, _vm: &mut Vm, _kind: &'static str, _arguments: &[Value]) {}
 }
 
 /// The native stack that a VM runs on. It is committed as it is used.
@@ -193,6 +202,10 @@ impl Vm {
             body(&mut vm)
         };
         stacker::grow(NATIVE_STACK, || Heap::scoped(options, start))
+    }
+
+    pub fn host(&self) -> Rc<dyn Host> {
+        self.host.clone()
     }
 
     /// This isolate's one instance of a type, for state that holds no references.

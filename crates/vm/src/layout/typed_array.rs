@@ -230,6 +230,13 @@ impl TypedArray {
         Some(bytes.len() >> self.element.size().trailing_zeros())
     }
 
+    /// Where its elements lie in the buffer. It is empty if they are out of bounds.
+    #[inline]
+    pub fn byte_range(&self) -> std::ops::Range<usize> {
+        let range = |length| self.byte_offset..self.byte_offset + length * self.element.size();
+        self.length().map_or(0..0, range)
+    }
+
     /// The interpreter's fast path, which declines BigInts and what is out of range.
     #[inline(always)]
     pub(crate) fn load_number(&self, index: usize) -> Option<Value> {

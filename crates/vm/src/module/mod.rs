@@ -124,13 +124,17 @@ impl Module {
 
     /// Sets one of the `own_export_names` of a synthetic module.
     pub fn set_export(&self, vm: &Vm, name: &Text, value: Value) {
-        assert!(self.script.is_none(), "only a synthetic module is given its exports");
+        assert!(self.is_synthetic(), "only a synthetic module is given its exports");
         self.scope().slots()[self.exports[name] as usize].set(vm, value);
     }
 
     /// In no particular order, and without those of `export *`.
     pub fn own_export_names(&self) -> Vec<Text> {
         self.exports.keys().cloned().collect()
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.script.is_none()
     }
 
     fn info(&self) -> Option<&ModuleInfo> {

@@ -33,8 +33,47 @@ impl Instance<Module> {
         if let Some(namespace) = self.namespace.get() {
             return Ok(namespace);
         }
+        let namespace = Namespace::create(vm, self.exported_names())?;
+        self.namespace.set(vm, Some(namespace));
+        Ok(namespace)
+    }
+
+    /// A new namespace, with one more export than the module has.
+    pub fn namespace_with(self, vm: &Vm, name: Text, value: Value) -> JsResult<Object> {
+        let extra = Module::synthetic(vm, [name.clone()], None);
+        extra.set_export(vm, &name, value);
+        let mut providers = self.exported_names();
+        providers.insert(name, extra);
+        Namespace::create(vm, providers)
+    }
+
+    /// The names, each with the module to resolve it from. Where only one module has a name,
+    /// starting there saves a search of every `export *`.
+    ///
+    /// <https://tc39.es/ecma262/#sec-getexportednames>
+    fn exported_names(self) -> FxHashMap<Text, Instance<Module>> {
+        let default = Text::from("default");
+        let mut providers = FxHashMap::default();
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(module) = pending.pop() {
+            if module.script.is_some_and(|script| !seen.insert(script.id)) {
+                continue;
+            }
+            for name in module.exports.keys().filter(|name| module == self || **name != default) {
+                providers.entry(name.clone()).and_modify(|it| *it = self).or_insert(module);
+            }
+            pending.extend(module.star_exporters());
+        }
+        providers
+    }
+}
+
+impl Namespace {
+    fn create(vm: &Vm, providers: FxHashMap<Text, Instance<Module>>) -> JsResult<Object> {
+        let mut providers: Vec<_> = providers.into_iter().collect();
+        providers.sort_unstable_by(|(a, _), (b, _)| Chars::from(a).cmp(&b.into()));
         let (mut names, targets) = (RootedVec::new(), Object::with_prototype(vm, None));
-        for (name, provider) in self.exported_names() {
+        for (name, provider) in providers {
             let target: Value = match provider.resolve_export(vm, &name, &mut Default::default())? {
                 Resolution::Slot(module, slot) => {
                     Instance::new(vm, None, Binding { scope: module.scope(), slot }).into()
@@ -50,30 +89,7 @@ impl Instance<Module> {
         let tag = Property::data(vm.string("Module"), Attributes::NONE);
         namespace.init_property(vm, atom::SYMBOL_TO_STRING_TAG, tag);
         namespace.ordinary_prevent_extensions(vm);
-        self.namespace.set(vm, Some(namespace));
         Ok(namespace)
-    }
-
-    /// The sorted names, each with the module to resolve it from. Where only one module has a name,
-    /// starting there saves a search of every `export *`.
-    ///
-    /// <https://tc39.es/ecma262/#sec-getexportednames>
-    fn exported_names(self) -> Vec<(Text, Instance<Module>)> {
-        let default = Text::from("default");
-        let mut providers = FxHashMap::default();
-        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
-        while let Some(module) = pending.pop() {
-            if module.script.is_some_and(|script| !seen.insert(script.id)) {
-                continue;
-            }
-            for name in module.exports.keys().filter(|name| module == self || **name != default) {
-                providers.entry(name.clone()).and_modify(|it| *it = self).or_insert(module);
-            }
-            pending.extend(module.star_exporters());
-        }
-        let mut names: Vec<_> = providers.into_iter().collect();
-        names.sort_unstable_by(|(a, _), (b, _)| Chars::from(a).cmp(&b.into()));
-        names
     }
 }
 

@@ -1,0 +1,96 @@
+//! The module map of `import`.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use isocov_compiler::ModuleRequest;
+use isocov_vm::{Args, Global, Instance, JsResult, Module, NativeKind, Object, Script, Value, Vm};
+use rustc_hash::FxHashMap;
+use url::Url;
+
+use super::commonjs;
+use super::file::{Asker, File, is_json};
+use super::resolve::{resolve_import, resolve_url};
+use crate::errors::type_error;
+
+#[derive(Default)]
+struct ModuleMap(RefCell<FxHashMap<Url, Global<Instance<Module>>>>);
+
+pub(super) fn find(vm: &Vm, url: &Url) -> Option<Instance<Module>> {
+    Some(vm.local::<ModuleMap>().0.borrow().get(url)?.get(vm))
+}
+
+fn remember(vm: &Vm, url: &Url, module: Instance<Module>) -> Instance<Module> {
+    vm.local::<ModuleMap>().0.borrow_mut().insert(url.clone(), Global::new(vm, module));
+    module
+}
+
+pub(super) fn register(vm: &Vm, url: &Url, script: Script) -> Instance<Module> {
+    remember(vm, url, Module::from_script(vm, script))
+}
+
+/// For `Host::load_module`.
+pub fn load_module(
+    vm: &mut Vm,
+    referrer: &str,
+    request: &ModuleRequest,
+) -> JsResult<Instance<Module>> {
+    let (path, url) = resolve_import(vm, referrer, &request.specifier.to_string())?;
+    check_type(vm, &path, &url, request)?;
+    if let Some(module) = find(vm, &url) {
+        return Ok(module);
+    }
+    let module = match commonjs::prepare(vm, &path, &url, Asker::Import)? {
+        File::Module(script) => return Ok(register(vm, &url, script)),
+        file => commonjs::facade(vm, &path, file)?,
+    };
+    Ok(remember(vm, &url, module))
+}
+
+fn check_type(vm: &Vm, path: &Path, url: &Url, request: &ModuleRequest) -> JsResult<()> {
+    let given = request.attributes.first().map(|(_, value)| value.to_string());
+    let extension = path.extension().map(|extension| extension.to_string_lossy());
+    let (code, message) = match (given.as_deref(), extension.as_deref()) {
+        (Some("json"), Some("json")) | (None, None | Some("js" | "mjs" | "cjs")) => return Ok(()),
+        (Some("json"), _) => (
+            "ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE",
+            format!("Module \"{url}\" is not of type \"json\""),
+        ),
+        (Some(other), _) => (
+            "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED",
+            format!("Import attribute \"type\" with value \"{other}\" is not supported"),
+        ),
+        (None, _) if is_json(path) => (
+            "ERR_IMPORT_ATTRIBUTE_MISSING",
+            format!("Module \"{url}\" needs an import attribute of \"type: json\""),
+        ),
+        (None, Some(extension)) => (
+            "ERR_UNKNOWN_FILE_EXTENSION",
+            format!("Unknown file extension \".{extension}\" for {}", path.display()),
+        ),
+    };
+    Err(type_error(vm, code, message))
+}
+
+/// For `Host::initialize_import_meta`.
+pub fn initialize_import_meta(vm: &mut Vm, script: Script, meta: Object) -> JsResult<()> {
+    if let Some(path) = Url::parse(&script.referrer).ok().and_then(|url| url.to_file_path().ok()) {
+        meta.init(vm, "dirname", commonjs::path_string(vm, path.parent().unwrap_or(&path)));
+        meta.init(vm, "filename", commonjs::path_string(vm, &path));
+    }
+    meta.init(vm, "main", super::is_main(vm, &script.referrer));
+    let (name, url) = (vm.string("resolve"), vm.string(&script.referrer));
+    meta.init(
+        vm,
+        "resolve",
+        vm.realm().native(vm, NativeKind::Function, name, 1, resolve, &[url.into()]),
+    );
+    meta.init(vm, "url", url);
+    Ok(())
+}
+
+fn resolve(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let referrer = args.captured(0).to_string(vm)?.to_text(vm);
+    let specifier = args.get(0).to_string(vm)?.to_text(vm);
+    Ok(vm.string(resolve_url(vm, &referrer, &specifier)?.as_str()).into())
+}
