@@ -2,4 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod commands;
+mod domains;
+mod embedder;
+mod inspector;
 pub mod transport;

@@ -32,6 +32,7 @@ use isocov_vm::{Blueprint, Intrinsic, Library, Member};
 
 pub use date::Date;
 use function::coroutine;
+pub use error::EVAL_PROTOTYPE as EVAL_ERROR_PROTOTYPE;
 pub use proxy::Proxy;
 pub use symbol::registered_symbol;
 

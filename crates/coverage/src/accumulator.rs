@@ -54,6 +54,11 @@ impl Accumulator {
         }
     }
 
+    /// What has been added since the last take.
+    pub fn pending(&self) -> Vec<FunctionCounts> {
+        self.pending.values().cloned().collect()
+    }
+
     /// Reports everything added since the last take, and lets go of it.
     pub fn take(&mut self) -> Vec<ScriptCoverage> {
         // A cleared table would keep its capacity, which every later take would pay to walk.

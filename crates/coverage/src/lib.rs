@@ -34,6 +34,14 @@ impl Mode {
         }
     }
 
+    /// The weakest mode whose counts serve both.
+    pub fn strongest(self, other: Mode) -> Self {
+        match (self, other) {
+            (Mode::BestEffort, mode) | (mode, Mode::BestEffort) => mode,
+            _ => Mode::precise(!(self.is_binary() && other.is_binary()), self.has_blocks() || other.has_blocks()),
+        }
+    }
+
     pub fn has_blocks(self) -> bool {
         matches!(self, Mode::BlockCount | Mode::BlockBinary)
     }

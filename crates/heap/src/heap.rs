@@ -210,6 +210,10 @@ impl Heap {
         young + self.old.borrow().committed() + self.charged.load(Relaxed)
     }
 
+    pub fn charged_bytes(&self) -> usize {
+        self.charged.load(Relaxed)
+    }
+
     pub(crate) fn long_lived_bytes(&self) -> usize {
         self.old.borrow().used + self.charged.load(Relaxed)
     }

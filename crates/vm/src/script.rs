@@ -256,16 +256,15 @@ impl JsString {
 }
 
 impl Vm {
-    /// Throws the SyntaxError, or the RangeError for a limit.
-    pub fn compile_error(&self, error: &CompileError) -> Throw {
+    /// The SyntaxError, or the RangeError for a limit.
+    pub fn new_compile_error(&self, error: &CompileError) -> Object {
         let is_limit = error.kind == CompileErrorKind::Limit;
-        let prototype =
-            if is_limit { Intrinsic::RangeErrorPrototype } else { Intrinsic::SyntaxErrorPrototype };
-        self.throw(self.new_error(prototype, &error.message))
+        let prototype = if is_limit { Intrinsic::RangeErrorPrototype } else { Intrinsic::SyntaxErrorPrototype };
+        self.new_error(prototype, &error.message)
     }
 
-    /// The scripts that have not been collected, in order of creation. The list is no root.
-    pub fn scripts(&self) -> std::cell::Ref<'_, [Script]> {
-        std::cell::Ref::map(self.scripts.borrow(), Vec::as_slice)
+    /// Throws that error.
+    pub fn compile_error(&self, error: &CompileError) -> Throw {
+        self.throw(self.new_compile_error(error))
     }
 }
