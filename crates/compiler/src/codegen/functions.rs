@@ -144,6 +144,7 @@ impl<'a> Generator<'a> {
             self.map_arguments(arguments, items);
         }
         if self.info.kind == FunctionKind::BaseConstructor {
+            parameters.inspect(|it| self.site_of(it.span));
             self.initialize_instance(Reg::THIS);
         }
 
