@@ -354,6 +354,21 @@ impl Shape {
         child
     }
 
+    /// The shared shape that has the same properties in the same slots, and another prototype.
+    /// Code that gives each of many objects a prototype would otherwise defeat every cache.
+    pub(crate) fn rebased(self, vm: &Vm, prototype: Option<Object>) -> Option<Shape> {
+        let is_special = self.has(Flags::OWNED | Flags::NOT_EXTENSIBLE | Flags::SPARSE);
+        if is_special || !matches!(self.kind, Kind::Object | Kind::Error) {
+            return None;
+        }
+        let root = Shape::root(vm, prototype, self.kind, Room::Fixed(self.inline_capacity() as u8));
+        (0..self.property_count()).try_fold(root, |shape, position| {
+            let entry = self.entry_at(position);
+            let (next, slot) = shape.adding(vm, entry.key, entry.attributes)?;
+            (slot == entry.slot).then_some(next)
+        })
+    }
+
     /// A shape like this one for one object to own. No cache knows it.
     pub(crate) fn renewed(self, vm: &Vm) -> Shape {
         self.renewed_with(vm, self.prototype)

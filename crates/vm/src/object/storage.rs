@@ -232,17 +232,8 @@ impl Object {
         if shape.has(Flags::VOUCHED) {
             vm.vouches_for_elements.set(false);
         }
-        let is_blank = shape.kind() == Kind::Object
-            && shape.property_count() == 0
-            && !shape.has(Flags::OWNED | Flags::NOT_EXTENSIBLE)
-            && shape.inline_capacity() <= 4;
-        // Such as `{ __proto__: null }`: these are too common to give each a shape of its own.
-        let changed = match is_blank {
-            true => {
-                Shape::root(vm, prototype, Kind::Object, Room::Fixed(shape.inline_capacity() as u8))
-            }
-            false => shape.renewed_with(vm, prototype),
-        };
+        let changed =
+            shape.rebased(vm, prototype).unwrap_or_else(|| shape.renewed_with(vm, prototype));
         self.set_shape(vm, changed).unmark(Flags::PRISTINE | Flags::CACHED_CHAIN);
     }
 
