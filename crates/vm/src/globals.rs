@@ -14,9 +14,12 @@ pub(crate) fn not_defined(vm: &Vm, name: PropertyKey) -> Throw {
     vm.reference_error(format!("{} is not defined", name.to_text(vm)))
 }
 
+pub(crate) const MISSING_SUPER_CALL: &str = "Must call super constructor in derived class before \
+    accessing 'this' or returning from derived constructor";
+
 pub(crate) fn uninitialized(vm: &Vm, name: &str) -> Throw {
     vm.reference_error(match name {
-        "this" | "super" => "Must call super constructor in derived class before accessing 'this' or returning from derived constructor".to_owned(),
+        "this" | "super" => MISSING_SUPER_CALL.to_owned(),
         _ => format!("Cannot access '{name}' before initialization"),
     })
 }

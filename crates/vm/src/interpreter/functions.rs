@@ -8,7 +8,7 @@ use super::call::not_a;
 use super::frame::{Frame, Info, Pc};
 use super::{effects, producers};
 use crate::coroutine::{ResumePoint, State};
-use crate::globals::uninitialized;
+use crate::globals::MISSING_SUPER_CALL;
 use crate::object::arguments::{create_arguments, map_arguments};
 use crate::{
     Array, Attributes, Closure, Coroutine, CoroutineKind, Instance, Intrinsic, JsResult, Promise,
@@ -48,12 +48,28 @@ fn call_eval(vm: &mut Vm, frame: Frame, op: op::CallEval) -> JsResult<Value> {
 }
 
 fn derived_result(vm: &Vm, value: Value, this: Value) -> JsResult<Value> {
+    /// The constructor has ended by now, so the error belongs to its caller's realm.
+    #[cold]
+    fn refuse(vm: &Vm, prototype: Intrinsic, message: &str) -> JsResult<Value> {
+        let caller = vm.call_sites().nth(1);
+        let realm = caller.map_or(Ok(vm.realm()), |site| site.function.function_realm(vm))?;
+        Err(vm.throw(vm.create_error(
+            realm.intrinsic(vm, prototype),
+            Some(vm.string(message)),
+            None,
+        )))
+    }
     if value.is_object() {
         Ok(value)
-    } else if value.is_undefined() {
-        this.present().ok_or_else(|| uninitialized(vm, "this"))
+    } else if !value.is_undefined() {
+        refuse(
+            vm,
+            Intrinsic::TypeErrorPrototype,
+            "Derived constructors may only return object or undefined",
+        )
     } else {
-        Err(vm.type_error("Derived constructors may only return object or undefined"))
+        this.present()
+            .map_or_else(|| refuse(vm, Intrinsic::ReferenceErrorPrototype, MISSING_SUPER_CALL), Ok)
     }
 }
 
