@@ -1,10 +1,11 @@
 //! What all functions have in common, and the properties of closures.
 
 use isocov_compiler::{FunctionInfo, FunctionKind};
+use smallvec::SmallVec;
 
 use crate::layout::Kind;
 use crate::layout::object::Slot;
-use crate::shape::{Room, Shape};
+use crate::shape::{Flags, Room, Shape};
 use crate::{
     Args, Attributes, Builtin, Chars, Closure, Intrinsic, JsResult, JsString, NativeFn, NativeKind,
     Object, Property, PropertyKey, Realm, RootedVec, Script, Value, Vm, atom,
@@ -48,6 +49,13 @@ impl Object {
         }
         self.add(vm, atom::PROTOTYPE, Property::data(prototype, Attributes::WRITABLE));
         self.shape(vm)
+    }
+
+    /// The `length` and `name` of a closure that has not been given its properties yet.
+    #[inline]
+    pub fn unfurnished_length_and_name(self, vm: &Vm) -> Option<(u16, JsString)> {
+        let closure = self.as_closure().filter(|_| self.shape(vm).has(Flags::UNFURNISHED))?;
+        Some((closure.info().length, JsString::new(vm, (&closure.info().name).into())))
     }
 
     /// <https://tc39.es/ecma262/#sec-isconstructor>
@@ -106,7 +114,10 @@ impl Object {
             );
         }
         let named = self.as_native().filter(|native| native.kind() != NativeKind::Bound);
-        let name = named.map(|native| native.name.to_text(vm)).unwrap_or_default();
+        // The text must parse, which it would not with a name such as `get $&`.
+        let is_printable = |name: &String| !name.contains(['&', '+', '`', '\'']);
+        let name =
+            named.map(|native| native.name.to_text(vm)).filter(is_printable).unwrap_or_default();
         vm.string(&format!("function {name}() {{ [native code] }}"))
     }
 
@@ -122,10 +133,8 @@ impl Object {
         bound: &[Value],
     ) -> Object {
         let receiver = bound.first().copied().unwrap_or_default();
-        let captures = RootedVec::collect(
-            vm,
-            [self.into(), receiver].into_iter().chain(bound.iter().skip(1).copied()),
-        );
+        let captures: SmallVec<[Value; 4]> =
+            [self.into(), receiver].into_iter().chain(bound.iter().skip(1).copied()).collect();
         let function =
             vm.realm().native(vm, NativeKind::Bound, name, length, call_bound, &captures);
         if function.stored_prototype(vm) != prototype {

@@ -6,7 +6,7 @@ use isocov_vm::{
     RootedVec, StackTrace, Value, Vm, traced,
 };
 
-use super::frame::{Frame, eval_origin};
+use super::frame::{Frame, eval_origin, script_name};
 
 traced! {
     struct CallSiteObject {
@@ -60,13 +60,13 @@ queries! {
     "getEnclosingColumnNumber": |_, frame| coordinate(frame, function_offset(frame), |it| it.column),
     "getEnclosingLineNumber": |_, frame| coordinate(frame, function_offset(frame), |it| it.line),
     "getEvalOrigin": |vm, frame| frame.script().and_then(|it| eval_origin(vm, it)).map(|it| vm.string(&it)),
-    "getFileName": |vm, frame| if frame.is_eval() { Value::UNDEFINED } else { script_name(vm, frame) },
+    "getFileName": |vm, frame| if frame.is_eval() { Value::UNDEFINED } else { file_name(vm, frame) },
     "getFunctionName": |vm, frame| text_or_null(vm, frame.function_name(vm)),
     "getLineNumber": |_, frame| coordinate(frame, call_offset(frame), |it| it.line),
     "getMethodName": |vm, frame| text_or_null(vm, frame.method_name(vm)),
     "getPosition": |_, frame| frame.0.position().map_or(0, |(script, at)| script.source().utf16_offset(at).0),
     "getPromiseIndex": |_, _| Value::NULL,
-    "getScriptNameOrSourceURL": |vm, frame| script_name(vm, frame),
+    "getScriptNameOrSourceURL": |vm, frame| file_name(vm, frame),
     "getTypeName": |vm, frame| text_or_null(vm, frame.type_name(vm)),
     "isAsync": |_, frame| frame.0.is_async,
     "isConstructor": |_, frame| frame.0.is_construct,
@@ -99,10 +99,10 @@ fn text_or_null(vm: &Vm, text: Option<String>) -> Value {
     text.map_or(Value::NULL, |text| vm.string(&text).into())
 }
 
-fn script_name(vm: &Vm, frame: Frame) -> Value {
-    frame.script().map_or(Value::NULL, |script| {
-        (!script.url.is_empty()).then(|| vm.string(&script.url)).into()
-    })
+fn file_name(vm: &Vm, frame: Frame) -> Value {
+    frame
+        .script()
+        .map_or(Value::NULL, |script| script_name(&script).map(|name| vm.string(&name)).into())
 }
 
 fn call_offset(frame: Frame) -> Option<ByteOffset> {

@@ -1,9 +1,11 @@
 //! How V8 names a stack frame. Nothing here runs a script.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use isocov_compiler::{ByteOffset, FunctionId};
+use isocov_compiler::{ByteOffset, FunctionId, FunctionKind};
 use isocov_vm::{CallSite, Chars, IntoKey, Object, Property, PropertyKey, Script, Value, Vm, atom};
+use percent_encoding::percent_decode_str;
 
 const ANONYMOUS: &str = "<anonymous>";
 
@@ -152,9 +154,20 @@ fn debug_name(vm: &Vm, function: Object) -> Option<String> {
     (!name.is_empty()).then_some(name)
 }
 
+/// Node knows a CommonJS module by its URL in the protocol, but by its path in a stack trace.
+pub(super) fn script_name(script: &Script) -> Option<Cow<'_, str>> {
+    let tables = script.tables();
+    let is_common_js = tables.function(FunctionId::TOP_LEVEL).kind == FunctionKind::Normal;
+    match script.url.strip_prefix("file://").filter(|_| is_common_js && tables.source_url.is_none())
+    {
+        Some(path) => Some(percent_decode_str(path).decode_utf8_lossy()),
+        None => (!script.url.is_empty()).then(|| Cow::Borrowed(&*script.url)),
+    }
+}
+
 fn describe_position(script: Script, offset: ByteOffset) -> String {
     let location = script.source().location(offset);
-    let name = if script.url.is_empty() { ANONYMOUS } else { &script.url };
+    let name = script_name(&script).unwrap_or(ANONYMOUS.into());
     format!("{name}:{}:{}", location.line + 1, location.column + 1)
 }
 

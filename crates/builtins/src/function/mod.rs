@@ -105,15 +105,20 @@ fn bind(vm: &mut Vm, args: Args) -> JsResult<Value> {
         .as_callable()
         .ok_or_else(|| vm.type_error("Bind must be called on a function"))?;
     let prototype = target.get_prototype_of(vm)?;
-    let mut length = 0.0;
-    if target.has_own_property(vm, atom::LENGTH)?
-        && let Some(declared) = target.get(vm, atom::LENGTH)?.as_number()
-    {
-        let left = Value::from(declared).to_integer(vm)? - args.rest(1).len() as f64;
-        length = left.max(0.0);
-    }
-    let name = target.get(vm, atom::NAME)?.as_string().unwrap_or(JsString::EMPTY);
+    let (length, name) = length_and_name(vm, target)?;
+    let length = (length - args.rest(1).len() as f64).max(0.0);
     Ok(target.bind(vm, prototype, vm.string("bound ").concat(vm, name)?, length, args.all()).into())
+}
+
+fn length_and_name(vm: &mut Vm, function: Object) -> JsResult<(f64, JsString)> {
+    if let Some((length, name)) = function.unfurnished_length_and_name(vm) {
+        return Ok((length.into(), name));
+    }
+    let length =
+        function.has_own_property(vm, atom::LENGTH)?.then(|| function.get(vm, atom::LENGTH));
+    let length = length.transpose()?.filter(|length| length.is_number());
+    let length = length.map_or(Ok(0.0), |length| length.to_integer(vm))?;
+    Ok((length, function.get(vm, atom::NAME)?.as_string().unwrap_or(JsString::EMPTY)))
 }
 
 fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -4,6 +4,8 @@
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
 
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
 /// The whole number and the power of two whose product is the magnitude.
 pub(crate) fn decompose(number: f64) -> (u64, i32) {
     let (fraction, biased) =
@@ -16,7 +18,10 @@ fn scaled_digits(number: f64, scale: i32) -> String {
     let (mantissa, exponent) = decompose(number);
     if let (0..=22, -127..0) = (scale, exponent) {
         let doubled = (u128::from(mantissa) * 10_u128.pow(scale as u32)) >> (-exponent - 1);
-        return itoa::Buffer::new().format(doubled.div_ceil(2)).to_owned();
+        // With room for the point and the sign.
+        let mut digits = String::with_capacity(48);
+        digits.push_str(itoa::Buffer::new().format(doubled.div_ceil(2)));
+        return digits;
     }
     let factor = |tens: i32, twos: i32| BigUint::from(10_u8).pow(tens.max(0) as u32) << twos.max(0);
     let doubled = factor(scale, exponent + 1) * mantissa / factor(-scale, -exponent - 1);
@@ -81,15 +86,20 @@ pub(super) fn in_radix(number: f64, radix: u32) -> String {
         return BigUint::from_f64(number).unwrap_or_default().to_str_radix(radix);
     }
     let (fraction, carries) = fraction_digits(number, radix);
-    let mut whole = number as u64 + u64::from(carries);
-    let mut reversed = Vec::with_capacity(16);
-    while whole > 0 || reversed.is_empty() {
-        reversed.push((whole % u64::from(radix)) as u8);
+    let mut text = whole_in_radix(number as u64 + u64::from(carries), radix, &mut [0; _]).to_vec();
+    text.extend(fraction.iter().map(|&digit| DIGITS[usize::from(digit)]));
+    with_point(text.into_iter().map(char::from).collect(), fraction.len())
+}
+
+#[inline]
+pub(super) fn whole_in_radix(mut whole: u64, radix: u32, buffer: &mut [u8; 64]) -> &[u8] {
+    let mut start = buffer.len();
+    while whole > 0 || start == buffer.len() {
+        start -= 1;
+        buffer[start] = DIGITS[(whole % u64::from(radix)) as usize];
         whole /= u64::from(radix);
     }
-    let spell =
-        |&digit: &u8| char::from(b"0123456789abcdefghijklmnopqrstuvwxyz"[usize::from(digit)]);
-    with_point(reversed.iter().rev().chain(&fraction).map(spell).collect(), fraction.len())
+    &buffer[start..]
 }
 
 /// As many digits after the point as tell the number from its neighbours, and whether rounding

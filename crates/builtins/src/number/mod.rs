@@ -3,7 +3,9 @@
 mod format;
 mod parse;
 
-use isocov_vm::{Args, Blueprint, JsResult, MAX_SAFE_INTEGER, Member, Object, Value, Vm};
+use isocov_vm::{
+    Args, Blueprint, Chars, JsResult, JsString, MAX_SAFE_INTEGER, Member, Object, Value, Vm,
+};
 use num_traits::ToPrimitive;
 
 use crate::primitive::{this_primitive, to_radix, wrap_if_constructed};
@@ -131,6 +133,11 @@ fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let radix = to_radix(vm, args.get(0))?;
     if radix == 10 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
+    }
+    if f64::from(number as u32) == number {
+        let mut buffer = [0; _];
+        let digits = format::whole_in_radix(number as u64, radix, &mut buffer);
+        return Ok(JsString::new(vm, Chars::Latin1(digits)).into());
     }
     signed(vm, number, |magnitude| format::in_radix(magnitude, radix))
 }
