@@ -6,6 +6,7 @@
 
 mod array;
 mod bigint;
+pub mod binary;
 mod boolean;
 pub mod collection;
 mod date;
@@ -31,14 +32,14 @@ pub mod weak;
 use isocov_vm::{Blueprint, Intrinsic, Library, Member};
 
 pub use date::Date;
-use function::coroutine;
 pub use error::EVAL_PROTOTYPE as EVAL_ERROR_PROTOTYPE;
+use function::coroutine;
 pub use proxy::Proxy;
 pub use symbol::registered_symbol;
 
 pub static LIBRARY: Library = Library {
     blueprint,
-    globals: &[global::MEMBERS, GLOBALS, error::GLOBALS],
+    globals: &[global::MEMBERS, GLOBALS, error::GLOBALS, binary::GLOBALS],
     create_regexp: regexp::create_literal,
     async_from_sync: iterator::async_from_sync::create,
     after_full_collection: weak::after_full_collection,

@@ -259,7 +259,8 @@ impl Vm {
     /// The SyntaxError, or the RangeError for a limit.
     pub fn new_compile_error(&self, error: &CompileError) -> Object {
         let is_limit = error.kind == CompileErrorKind::Limit;
-        let prototype = if is_limit { Intrinsic::RangeErrorPrototype } else { Intrinsic::SyntaxErrorPrototype };
+        let prototype =
+            if is_limit { Intrinsic::RangeErrorPrototype } else { Intrinsic::SyntaxErrorPrototype };
         self.new_error(prototype, &error.message)
     }
 

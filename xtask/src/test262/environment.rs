@@ -3,17 +3,22 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use isocov_compiler::{Goal, ModuleRequest};
 use isocov_vm::{
     Args, ArrayBuffer, Blueprint, Collection, Global, Host, Instance, JsResult, Member, Module,
-    Realm, Script, Value, Vm,
+    Object, Realm, Script, Value, Vm,
 };
 
 #[derive(Default)]
 pub struct Printed(pub RefCell<Vec<String>>);
 
-static GLOBALS: &[Member] = &[Member::method("print", 1, print), Member::object("$262", &HOOKS)];
+static GLOBALS: &[Member] = &[
+    Member::method("print", 1, print),
+    Member::method("setTimeout", 2, set_timeout),
+    Member::object("$262", &HOOKS),
+];
 
 static HOOKS: Blueprint = Blueprint::object(&[
     Member::method("createRealm", 0, create_realm),
@@ -27,8 +32,41 @@ pub fn install(vm: &Vm, realm: Realm) {
     realm.add_globals(vm, GLOBALS);
 }
 
+/// Runs jobs, and then timeouts until the test has printed its result.
 pub fn run_until_idle(vm: &mut Vm) -> JsResult<()> {
-    vm.run_jobs()
+    let timeouts = vm.local::<Timeouts>();
+    let is_waiting = |vm: &Vm| vm.local::<Printed>().0.borrow().is_empty();
+    vm.run_jobs()?;
+    while is_waiting(vm)
+        && let Some((deadline, callback)) = timeouts.take_earliest()
+    {
+        std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        vm.call(callback.get(vm), Value::UNDEFINED, &[])?;
+        vm.run_jobs()?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Timeouts(RefCell<Vec<(Instant, Global<Object>)>>);
+
+impl Timeouts {
+    fn add(&self, vm: &Vm, callback: Object, delay: Duration) {
+        self.0.borrow_mut().push((Instant::now() + delay, Global::new(vm, callback)));
+    }
+
+    fn take_earliest(&self) -> Option<(Instant, Global<Object>)> {
+        let mut timeouts = self.0.borrow_mut();
+        let earliest = (0..timeouts.len()).min_by_key(|&index| timeouts[index].0)?;
+        Some(timeouts.remove(earliest))
+    }
+}
+
+/// Without it, the harness waits by spinning on promises, and no timeout would ever be reached.
+fn set_timeout(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let delay = Duration::from_millis(args.get(1).to_uint32(vm)?.into());
+    vm.local::<Timeouts>().add(vm, args.get(0).to_callable(vm)?, delay);
+    Ok(Value::UNDEFINED)
 }
 
 fn print(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -70,6 +108,10 @@ impl Modules {
 }
 
 impl Host for Modules {
+    fn enqueue_timeout(&self, vm: &Vm, callback: Object, delay: Duration) {
+        vm.local::<Timeouts>().add(vm, callback, delay);
+    }
+
     fn load_module(
         &self,
         vm: &mut Vm,

@@ -167,6 +167,10 @@ impl ElementType {
         matches!(self, ElementType::BigInt64 | ElementType::BigUint64)
     }
 
+    pub const fn is_float(self) -> bool {
+        matches!(self, ElementType::Float16 | ElementType::Float32 | ElementType::Float64)
+    }
+
     /// ToBigInt or ToNumber, as storing an element requires.
     pub fn coerce(self, vm: &mut Vm, value: Value) -> JsResult<Value> {
         Ok(if self.is_bigint() { value.to_bigint(vm)?.into() } else { value.to_number(vm)?.into() })
