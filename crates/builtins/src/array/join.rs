@@ -34,8 +34,10 @@ fn join_with(
     let mut joining = None;
     let mut append_all = |vm: &mut Vm| {
         for index in 0..source.length {
-            if index > 0 && !separator.is_empty() {
-                text.push_chars(separator);
+            match separator.len() {
+                1 if index > 0 => text.push_unit(separator.at(0)),
+                2.. if index > 0 => text.push_chars(separator),
+                _ => {}
             }
             let element = source.get(vm, index)?;
             // Only an object can lead back here, so other arrays skip the bookkeeping.
@@ -78,13 +80,11 @@ pub(crate) fn join<F: Family>(vm: &mut Vm, args: Args) -> JsResult<Value> {
     })
 }
 
-/// <https://tc39.es/ecma402/#sup-array.prototype.tolocalestring>
+/// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
 pub(crate) fn to_locale_string<F: Family>(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let source = F::open(vm, args, "toLocaleString")?;
     join_with(vm, source, JsString::from_byte(b','), |vm, text, element| {
-        let localized = element
-            .invoke(vm, "toLocaleString", &args.all()[..args.len().min(2)])?
-            .to_string(vm)?;
+        let localized = element.invoke(vm, "toLocaleString", &[])?.to_string(vm)?;
         text.push_string(vm, localized);
         Ok(())
     })

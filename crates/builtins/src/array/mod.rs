@@ -172,7 +172,8 @@ fn from(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let (items, maker) = (args.get(0), Maker::from_receiver(vm, args.this()));
     let mapper = args.get(1).defined().map(|mapper| mapper.to_callable(vm)).transpose()?;
     if items.is_nullish() {
-        return Err(vm.type_error(format!("{} is not iterable", items.describe(vm))));
+        // It fails, with the wording of any other iteration.
+        IteratorRecord::open(vm, items)?;
     }
     let mut count = 0_u64;
     let mut add = |vm: &mut Vm, result: Object, item: Value| {

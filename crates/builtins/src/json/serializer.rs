@@ -290,9 +290,9 @@ impl Serializer {
             format!("--> starting at {}", object(start)),
         ];
         for depth in start + 1..self.ancestors.len() {
-            if depth == start + 1 || depth + 1 == self.ancestors.len() {
+            if depth <= start + 2 || depth + 1 == self.ancestors.len() {
                 lines.push(format!("|     {} -> {}", property(self.path[depth]), object(depth)));
-            } else if depth == start + 2 {
+            } else if depth == start + 3 {
                 lines.push("|     ...".to_owned());
             }
         }

@@ -34,7 +34,7 @@ fn choice<T: Copy>(
     match choices.iter().find(|(text, _)| Chars::Latin1(text.as_bytes()) == chars) {
         Some(&(_, chosen)) => Ok(Some(chosen)),
         None => Err(vm.range_error(format!(
-            "Value {chars} out of range for Intl.Collator options property {name}"
+            "Value {chars} out of range for String.prototype.localeCompare options property {name}"
         ))),
     }
 }

@@ -116,6 +116,9 @@ impl Replacer {
         let byte = |index| template.get(index).and_then(|unit| u8::try_from(unit).ok());
         let digit =
             |index| byte(index).filter(u8::is_ascii_digit).map(|digit| usize::from(digit - b'0'));
+        // Beyond the last `>`, looking for one at every `$<` would take quadratic time.
+        let names_end =
+            groups.and_then(|_| template.iter().rposition(|unit| unit == b'>'.into())).unwrap_or(0);
         let mut index = 0;
         while let Some(unit) = template.get(index) {
             let mut capture = Value::UNDEFINED;
@@ -137,7 +140,7 @@ impl Replacer {
                     }
                 }
                 Some(b'<')
-                    if let Some(groups) = groups
+                    if let Some(groups) = groups.filter(|_| index < names_end)
                         && let Some(close) = find(template, Chars::Latin1(b">"), index) =>
                 {
                     capture = groups.get(vm, template.slice(index + 2..close))?;

@@ -43,9 +43,7 @@ impl WeakRef {
 
 fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let new_target = args.require_new(vm, WeakRef::NAME)?;
-    let target = held_weakly(vm, args.get(0), |shown| {
-        format!("Invalid WeakRef constructor: invalid target {shown}")
-    })?;
+    let target = held_weakly(vm, args.get(0), |_| "WeakRef: invalid target".to_owned())?;
     let prototype = new_target.prototype_for_instance(vm, &PROTOTYPE)?;
     vm.keep_alive(target);
     Ok(Instance::new(vm, prototype, WeakRef::new(vm, target)).into())
