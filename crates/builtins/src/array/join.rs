@@ -1,16 +1,15 @@
 //! Arrays as text.
 
-use isocov_vm::{
-    Args, Class, JsResult, JsString, Object, StringBuilder, Traced, Value, Vm, atom, traced,
-};
+use isocov_vm::{Args, Class, JsResult, JsString, StringBuilder, Traced, Value, Vm, atom, traced};
 
 use super::{ArrayLike, Family};
+use crate::collection::Ancestors;
 
 traced! {
     /// The arrays that wait for the text of an element. Meeting one again gives "", as in V8.
     #[derive(Default)]
     struct Joining {
-        arrays: Traced<Vec<Object>>,
+        arrays: Traced<Ancestors>,
     }
 }
 
@@ -43,10 +42,10 @@ fn join_with(
             // Only an object can lead back here, so other arrays skip the bookkeeping.
             if element.is_object() && joining.is_none() {
                 let state = vm.state(Joining::default);
-                if state.arrays.borrow().contains(&source.object) {
+                if !state.arrays.borrow_mut(vm).enter(vm, source.object)? {
                     return Ok(JsString::EMPTY);
                 }
-                joining.insert(state).arrays.borrow_mut(vm).push(source.object);
+                joining = Some(state);
             }
             if !element.is_nullish() {
                 append(vm, &mut text, element)?;
@@ -59,7 +58,7 @@ fn join_with(
     };
     let joined = append_all(vm);
     if let Some(state) = joining {
-        state.arrays.borrow_mut(vm).pop();
+        state.arrays.borrow_mut(vm).leave(vm);
     }
     Ok(joined?.into())
 }

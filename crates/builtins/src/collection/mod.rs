@@ -1,5 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-keyed-collections>
 
+mod ancestors;
 mod iterator;
 pub mod map;
 pub mod set;
@@ -9,6 +10,7 @@ use isocov_vm::{
     Args, Blueprint, Class, Instance, JsResult, NativeFn, Object, PropertyKey, Value, Vm,
 };
 
+pub(crate) use self::ancestors::Ancestors;
 pub use self::iterator::CollectionIterator;
 pub use self::map::Map;
 pub use self::set::Set;

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{RawJson, Unit, is_special};
 use crate::array::ArrayLike;
+use crate::collection::Ancestors;
 
 const LONGEST_GAP: usize = 10;
 
@@ -19,7 +20,7 @@ pub(super) struct Serializer {
     allowed: Option<RootedVec<PropertyKey>>,
     gap: JsString,
     /// The containers that are open, and the key under which each was found.
-    ancestors: RootedVec<Object>,
+    ancestors: Ancestors,
     path: RootedVec<PropertyKey>,
 }
 
@@ -72,7 +73,7 @@ impl Serializer {
             replacer,
             allowed,
             gap,
-            ancestors: RootedVec::new(),
+            ancestors: Ancestors::default(),
             path: RootedVec::new(),
         })
     }
@@ -146,11 +147,10 @@ impl Serializer {
             return Ok(());
         }
         vm.check_stack()?;
-        if let Some(start) = self.ancestors.iter().position(|&ancestor| ancestor == object) {
-            return Err(self.circular(vm, start, key));
+        if !self.ancestors.enter(vm, object)? {
+            return Err(self.circular(vm, object, key));
         }
         let is_array = Value::from(object).is_array(vm)?;
-        self.ancestors.push(vm, object);
         self.path.push(vm, key);
         self.write_byte(if is_array { b'[' } else { b'{' });
         let opened = self.output.len();
@@ -159,7 +159,7 @@ impl Serializer {
         } else {
             self.write_properties(vm, object, opened)?
         }
-        self.ancestors.pop(vm);
+        self.ancestors.leave(vm);
         self.path.pop(vm);
         if self.output.len() > opened {
             self.break_line(vm);
@@ -271,9 +271,10 @@ impl Serializer {
         }
     }
 
-    /// V8's account of a circle that runs from the ancestor at `start` back to it through `closing`.
+    /// V8's account of a circle that runs from an ancestor back to it through `closing`.
     #[cold]
-    fn circular(&self, vm: &Vm, start: usize, closing: PropertyKey) -> Throw {
+    fn circular(&self, vm: &Vm, repeated: Object, closing: PropertyKey) -> Throw {
+        let start = self.ancestors.iter().take_while(|&&ancestor| ancestor != repeated).count();
         let object = |depth: usize| {
             let name = self.ancestors[depth]
                 .constructor_name(vm)
