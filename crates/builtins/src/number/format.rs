@@ -1,6 +1,7 @@
 //! The digits of finite numbers that are not negative. Rust's own formatting will not do: it
 //! rounds a tie to even, and JavaScript rounds it up.
 
+use isocov_vm::number_to_text;
 use num_bigint::BigUint;
 use num_traits::FromPrimitive;
 
@@ -44,6 +45,17 @@ fn significant_digits(number: f64, count: usize) -> (String, i32) {
     }
 }
 
+/// The digits that `toString` gives a positive number, and the power of ten of the first.
+fn shortest_digits(number: f64) -> (String, i32) {
+    let text = number_to_text(number);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let digits = digits.trim_start_matches('0');
+    let shift = digits.len() as i32 - fraction.len() as i32 - 1;
+    (digits.trim_end_matches('0').to_owned(), exponent.parse().unwrap_or(0) + shift)
+}
+
 /// Puts a point before the last `decimals` digits.
 fn with_point(mut digits: String, decimals: usize) -> String {
     if digits.len() <= decimals {
@@ -66,10 +78,11 @@ pub(super) fn fixed(number: f64, decimals: usize) -> String {
 
 /// With no `decimals`, as many as tell the number from its neighbours.
 pub(super) fn exponential(number: f64, decimals: Option<usize>) -> String {
-    let Some(decimals) = decimals else {
-        return format!("{number:e}").replace('e', "e+").replace("+-", "-");
+    let (digits, exponent) = match decimals {
+        Some(decimals) => significant_digits(number, decimals + 1),
+        None if number == 0.0 => significant_digits(number, 1),
+        None => shortest_digits(number),
     };
-    let (digits, exponent) = significant_digits(number, decimals + 1);
     with_exponent(digits, exponent)
 }
 
