@@ -62,4 +62,8 @@ scripts! {
     number_digits: None,
     error_messages: STRESSED,
     deep_nesting: None,
+    array_model: Some(50),
+    collection_model: Some(50),
+    data_messages: STRESSED,
+    patterns: Some(50),
 }
