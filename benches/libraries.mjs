@@ -1,7 +1,6 @@
 // Each library's load and work: isocov, counting blocks, against QuickJS.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,9 +13,7 @@ import {
   startBlockCoverage,
 } from "../tests/node/support/server.mjs";
 import { bundle } from "../tests/node/support/workloads.mjs";
-import { interleave, printHeading, printMedians, printRow, timed } from "./measure.mjs";
-
-const QJS = process.env.QJS ?? "qjs";
+import { QJS, interleave, printHeading, printMedians, printRow, run, timed } from "./measure.mjs";
 
 /**
  * The time includes sending the source, as QuickJS's includes starting and reading it.
@@ -28,10 +25,6 @@ async function evaluateCountingBlocks(source) {
   await startBlockCoverage(client);
   return await timed(() => evaluate(client, source));
 }
-
-/** @param {string[]} command */
-const run = ([program, ...args]) =>
-  timed(() => execFileSync(program, args, { encoding: "utf8" }).trim());
 
 /**
  * @param {string[]} names

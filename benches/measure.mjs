@@ -1,5 +1,9 @@
 // Taking and showing side-by-side measurements.
 
+import { execFileSync } from "node:child_process";
+
+export const QJS = process.env.QJS ?? "qjs";
+
 /** @param {number[]} values */
 export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
@@ -16,6 +20,10 @@ export async function timed(work) {
   const value = await work();
   return { ms: performance.now() - start, value };
 }
+
+/** @param {string[]} command */
+export const run = ([program, ...args]) =>
+  timed(() => execFileSync(program, args, { encoding: "utf8" }).trim());
 
 /**
  * Measures isocov and its peer in turns, so that a change in the machine's load falls on both.

@@ -2,10 +2,20 @@
 
 import { parseArgs } from "node:util";
 import { LIBRARY_NAMES } from "../tests/node/support/workloads.mjs";
+import { BUILTIN_NAMES, benchBuiltins } from "./builtins.mjs";
 import { benchLibraries } from "./libraries.mjs";
 import { benchLaunch, benchTakes } from "./server.mjs";
+import { benchStartup } from "./startup.mjs";
 
-const NAMES = ["libraries", ...LIBRARY_NAMES, "takes", "launch"];
+const NAMES = [
+  "libraries",
+  ...LIBRARY_NAMES,
+  "builtins",
+  ...BUILTIN_NAMES,
+  "takes",
+  "launch",
+  "startup",
+];
 const USAGE = `Usage: node benches/run.mjs [--rounds N] [--scale X] [--quick] [NAME...]
   NAME     ${NAMES.join(", ")}; by default, all
   --quick  runs the libraries with \`isocov run\`, without a server or coverage
@@ -35,5 +45,8 @@ const isWanted = (name) => positionals.length === 0 || positionals.includes(name
 
 const libraries = LIBRARY_NAMES.filter((name) => isWanted(name) || isWanted("libraries"));
 if (libraries.length > 0) await benchLibraries(libraries, { rounds, scale, quick: values.quick });
+const builtins = BUILTIN_NAMES.filter((name) => isWanted(name) || isWanted("builtins"));
+if (builtins.length > 0) await benchBuiltins(builtins, { rounds, scale });
 if (isWanted("takes")) await benchTakes(rounds);
 if (isWanted("launch")) await benchLaunch(rounds);
+if (isWanted("startup")) await benchStartup(rounds);

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 /** @param {string} path From the root of the repository. */
-const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
+export const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
 
 /** @type {Record<string, { file: string, input?: string }>} */
 const LIBRARIES = {
