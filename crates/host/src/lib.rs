@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod console;
+mod encoding;
 mod errors;
 mod event_loop;
 mod inspect;
@@ -57,4 +58,5 @@ pub fn install(vm: &Vm, argv: Vec<String>) {
     process::start(vm, argv);
     vm.realm().add_globals(vm, GLOBALS);
     vm.realm().add_globals(vm, timers::GLOBALS);
+    vm.realm().add_globals(vm, encoding::GLOBALS);
 }

@@ -21,12 +21,17 @@ static GLOBALS: &[Member] = &[
 ];
 
 static HOOKS: Blueprint = Blueprint::object(&[
+    Member::object("agent", &AGENT),
     Member::method("createRealm", 0, create_realm),
     Member::method("detachArrayBuffer", 1, detach_array_buffer),
     Member::method("evalScript", 1, eval_script),
     Member::method("gc", 0, |vm, _| vm.collect(Collection::Full).map(|()| Value::UNDEFINED)),
     Member::computed("global", |_, realm| realm.global().into()),
 ]);
+
+/// No other agent is ever started, so there is never a report.
+static AGENT: Blueprint =
+    Blueprint::object(&[Member::method("getReport", 0, |_, _| Ok(Value::NULL))]);
 
 pub fn install(vm: &Vm, realm: Realm) {
     realm.add_globals(vm, GLOBALS);

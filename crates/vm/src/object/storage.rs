@@ -251,9 +251,18 @@ impl Object {
 
     /// <https://tc39.es/ecma262/#sec-ordinaryownpropertykeys>
     pub fn ordinary_own_keys(self, vm: &Vm) -> RootedVec<PropertyKey> {
+        self.named_keys_after(vm, self.element_indices(vm))
+    }
+
+    /// Its ordinary keys that are not indices.
+    pub fn ordinary_named_keys(self, vm: &Vm) -> RootedVec<PropertyKey> {
+        self.named_keys_after(vm, Vec::new())
+    }
+
+    fn named_keys_after(self, vm: &Vm, indices: Vec<u32>) -> RootedVec<PropertyKey> {
         let shape = self.full_shape(vm);
         let mut keys = RootedVec::with_capacity(vm, shape.property_count());
-        keys.extend(vm, self.element_indices(vm).into_iter().map(PropertyKey::index));
+        keys.extend(vm, indices.into_iter().map(PropertyKey::index));
         if self.kind() == Kind::Array {
             keys.push(vm, atom::LENGTH);
         }
