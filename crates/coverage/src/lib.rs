@@ -38,7 +38,10 @@ impl Mode {
     pub fn strongest(self, other: Mode) -> Self {
         match (self, other) {
             (Mode::BestEffort, mode) | (mode, Mode::BestEffort) => mode,
-            _ => Mode::precise(!(self.is_binary() && other.is_binary()), self.has_blocks() || other.has_blocks()),
+            _ => Mode::precise(
+                !(self.is_binary() && other.is_binary()),
+                self.has_blocks() || other.has_blocks(),
+            ),
         }
     }
 

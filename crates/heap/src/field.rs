@@ -38,13 +38,14 @@ impl<T: Word> Field<T> {
     #[inline]
     pub fn copy(heap: &Heap, to: &[Field<T>], from: &[Field<T>]) {
         assert_eq!(to.len(), from.len());
-        if heap.is_young(to.as_ptr().addr()) {
-            // SAFETY: the lengths agree, and fields are cells.
-            unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) };
-        } else if to.as_ptr() <= from.as_ptr() {
-            to.iter().zip(from).for_each(|(to, from)| to.set(heap, from.get()));
-        } else {
-            to.iter().zip(from).rev().for_each(|(to, from)| to.set(heap, from.get()));
+        // SAFETY: the lengths agree, and fields are cells.
+        unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), to.len()) };
+        let is_young = |field: &&Field<T>| heap.is_young(field.get().to_word());
+        // Counting first can be vectorized, and most often finds nothing.
+        if !heap.is_young(to.as_ptr().addr()) && to.iter().filter(is_young).count() > 0 {
+            to.iter()
+                .filter(is_young)
+                .for_each(|field| heap.remember_slot(field.0.as_ptr().expose_provenance()));
         }
     }
 }

@@ -345,9 +345,31 @@ impl Heap {
         if self.is_old(slot) {
             let slots = &mut self.remembered.borrow_mut().slots;
             slots.push(slot);
-            if slots.len() % MOST_REMEMBERED_SLOTS == 0 {
+            if slots.len().is_multiple_of(MOST_REMEMBERED_SLOTS) {
                 self.interrupts.raise(Interrupts::COLLECT);
             }
+        }
+    }
+
+    /// Drops words from the front of a cell in constant time, by moving its header over them.
+    ///
+    /// # Safety
+    ///
+    /// The cell's layout must be `Words`, and two words must remain. The caller must replace the
+    /// one reference to it. A stale one on the stack sees a header whose `aux` is zero.
+    pub unsafe fn trim_front<T>(&self, cell: Gc<T>, words: u16) -> Gc<T> {
+        let (old, bytes) = (RawCell(cell.as_raw().addr().get()), usize::from(words) * WORD);
+        let header = old.header().clone();
+        match header.words.get() {
+            LARGE => self.old.borrow_mut().trim_large(old, bytes),
+            size => header.words.set(size - words),
+        }
+        let start = old.slot(words.into()).cast::<Header>();
+        // SAFETY: both writes are inside the cell. A remembered slot there now holds no address.
+        unsafe {
+            RawCell::fill(old.0, old.0 + bytes);
+            start.write(header);
+            Gc::from_raw(NonNull::new_unchecked(start.cast()))
         }
     }
 

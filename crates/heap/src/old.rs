@@ -13,8 +13,10 @@ enum Page {
     /// Free but still committed.
     Spare,
     Regular,
+    /// The cell starts `trimmed` bytes in, and ends `bytes` in.
     Large {
         bytes: usize,
+        trimmed: usize,
     },
     /// A later page of the large cell that starts on page `first`.
     Continued {
@@ -95,7 +97,7 @@ impl OldSpace {
         let count = bytes.div_ceil(PAGE);
         let first = self.take_pages(count)?;
         self.pages[first..first + count].fill(Page::Continued { first });
-        self.pages[first] = Page::Large { bytes };
+        self.pages[first] = Page::Large { bytes, trimmed: 0 };
         self.used += count * PAGE;
         Some(self.address(first))
     }
@@ -119,10 +121,26 @@ impl OldSpace {
         Some(first)
     }
 
+    /// The first page of the large cell at an address, where the cell starts, and where it ends.
+    fn large_cell(&self, address: usize) -> Option<(usize, RawCell, usize)> {
+        let page = self.page_of(address);
+        match *self.pages.get(page)? {
+            Page::Large { bytes, trimmed } => {
+                Some((page, RawCell(self.address(page) + trimmed), self.address(page) + bytes))
+            }
+            Page::Continued { first } => self.large_cell(self.address(first)),
+            _ => None,
+        }
+    }
+
     pub fn large_bytes(&self, cell: RawCell) -> usize {
-        match self.pages[self.page_of(cell.0)] {
-            Page::Large { bytes } => bytes,
-            _ => panic!("a large cell starts its first page"),
+        self.large_cell(cell.0).expect("the cell is large").2 - cell.0
+    }
+
+    pub fn trim_large(&mut self, cell: RawCell, by: usize) {
+        let page = self.large_cell(cell.0).expect("the cell is large").0;
+        if let Page::Large { trimmed, .. } = &mut self.pages[page] {
+            *trimmed += by;
         }
     }
 
@@ -134,9 +152,7 @@ impl OldSpace {
             let start = self.address(page);
             match self.pages.get(page) {
                 Some(Page::Regular) => cells.extend(stack::cells_at(start..start + PAGE, group)),
-                Some(Page::Large { .. }) => cells.push(RawCell(start)),
-                Some(&Page::Continued { first }) => cells.push(RawCell(self.address(first))),
-                _ => {}
+                _ => cells.extend(self.large_cell(start).map(|(_, cell, _)| cell)),
             }
         }
         cells
@@ -151,9 +167,9 @@ impl OldSpace {
         for page in (0..self.pages.len()).rev() {
             match self.pages[page] {
                 Page::Regular => self.sweep_page(page, poison),
-                Page::Large { bytes } => {
+                Page::Large { bytes, trimmed } => {
                     let count = bytes.div_ceil(PAGE);
-                    if unmark(RawCell(self.address(page))) {
+                    if unmark(RawCell(self.address(page) + trimmed)) {
                         self.used += count * PAGE;
                     } else {
                         self.pages[page..page + count].fill(Page::Spare);

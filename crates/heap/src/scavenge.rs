@@ -183,7 +183,11 @@ impl Heap {
         containers.sort_unstable_by_key(|(address, _)| *address);
         containers.dedup_by_key(|(address, _)| *address);
 
-        let mut unscanned = fresh;
+        // A cell that has been trimmed since starts after some fillers.
+        let current = |cell: RawCell| {
+            RawCell::walk(cell.0, usize::MAX).find(|it| !it.header().has(flag::FILLER))
+        };
+        let mut unscanned: Vec<_> = fresh.into_iter().filter_map(current).collect();
         unscanned.extend(pinned.iter().filter(|cell| cell.header().layout() != Layout::Leaf));
         let mut scavenger = Scavenger {
             start: self.start,

@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use isocov_heap::{
-    Collection, Field, Gc, Global, Header, Heap, HeapOptions, Layout, Liveness, Roots, Space, StackScan, Traced, Tracer,
-    traced,
+    Collection, Field, Gc, Global, Header, Heap, HeapOptions, Layout, Liveness, Roots, Space,
+    StackScan, Traced, Tracer, traced,
 };
 
 traced! {
@@ -30,7 +30,13 @@ impl Roots for NoRoots {
 
 fn node(heap: &Heap, space: Space, id: usize, census: &Arc<()>) -> Gc<Node> {
     let header = Header::new(0, Layout::Typed, 0);
-    let node = Node { header, id, next: Field::default(), others: Traced::default(), census: census.clone() };
+    let node = Node {
+        header,
+        id,
+        next: Field::default(),
+        others: Traced::default(),
+        census: census.clone(),
+    };
     // SAFETY: a node starts with a typed header.
     unsafe { heap.allocate_typed(space, node) }
 }
@@ -80,7 +86,9 @@ impl Model {
         while let Some(node) = pending.pop() {
             if !std::mem::replace(&mut seen[node.id], true) {
                 assert_eq!(node.next.get().map(|next| next.id), self.next[node.id]);
-                assert!(node.others.borrow().iter().map(|other| &other.id).eq(&self.others[node.id]));
+                assert!(
+                    node.others.borrow().iter().map(|other| &other.id).eq(&self.others[node.id])
+                );
                 pending.extend(node.next.get().iter().chain(node.others.borrow().iter()));
             }
         }
@@ -92,13 +100,15 @@ impl Model {
 fn random_graphs_keep_exactly_what_is_reachable() {
     for seed in 0..8 {
         with_heap(|mut heap| {
-            let (mut random, mut model, census) = (fastrand::Rng::with_seed(seed), Model::default(), Arc::new(()));
+            let (mut random, mut model, census) =
+                (fastrand::Rng::with_seed(seed), Model::default(), Arc::new(()));
             for id in 0..3000 {
                 let space = if random.u8(..8) == 0 { Space::Old } else { Space::Young };
                 model.held.push(Global::new(&heap, node(&heap, space, id, &census)));
                 model.next.push(None);
                 model.others.push(Vec::new());
-                let [from, to] = [(); 2].map(|()| model.held[random.usize(..model.held.len())].get(&heap));
+                let [from, to] =
+                    [(); 2].map(|()| model.held[random.usize(..model.held.len())].get(&heap));
                 if random.bool() {
                     from.next.set(&heap, Some(to));
                     model.next[from.id] = Some(to.id);
@@ -112,10 +122,15 @@ fn random_graphs_keep_exactly_what_is_reachable() {
                 match random.u8(..100) {
                     0 => {
                         heap.collect(Collection::Full, StackScan::Skip, &mut NoRoots).unwrap();
-                        assert_eq!(model.verify(&heap), Arc::strong_count(&census) - 1, "seed {seed}");
+                        assert_eq!(
+                            model.verify(&heap),
+                            Arc::strong_count(&census) - 1,
+                            "seed {seed}"
+                        );
                     }
                     1..10 => {
-                        let scan = if random.bool() { StackScan::Skip } else { StackScan::Conservative };
+                        let scan =
+                            if random.bool() { StackScan::Skip } else { StackScan::Conservative };
                         heap.collect(Collection::Scavenge, scan, &mut NoRoots).unwrap();
                         model.verify(&heap);
                     }

@@ -40,8 +40,10 @@ pub(crate) struct Caches {
     /// The megamorphic stub cache.
     stubs: Box<[Stub; STUBS]>,
     /// The per-shape handler cache, filed by key so that a prototype can revoke its entries.
-    assumptions: RefCell<FxHashMap<PropertyKey, FxHashMap<(u32, Access), Assumption>>>,
+    assumptions: RefCell<FxHashMap<PropertyKey, ByShape>>,
 }
+
+type ByShape = FxHashMap<(u32, Access), Assumption>;
 
 impl Caches {
     pub fn new() -> Self {

@@ -51,7 +51,7 @@ impl Vm {
 
     #[cold]
     pub fn not_callable(&self, value: Value) -> Throw {
-        self.type_error(format!("{} is not a function", value.describe(self)))
+        self.type_error(format!("{} is not a function", value.describe_by_type(self)))
     }
 
     pub fn throw(&self, value: impl Into<Value>) -> Throw {
@@ -127,6 +127,17 @@ impl Value {
     pub fn describe(self, vm: &Vm) -> String {
         let text = self.describe_plainly(vm);
         if self.is_string() { format!("\"{text}\"") } else { text }
+    }
+
+    /// Its type, and for the simplest ones also the value.
+    pub(crate) fn describe_by_type(self, vm: &Vm) -> String {
+        let kind = self.type_of().to_text(vm);
+        match self.unpack() {
+            Unpacked::Null | Unpacked::Boolean(_) | Unpacked::Number(_) | Unpacked::String(_) => {
+                format!("{kind} {}", self.describe(vm))
+            }
+            _ => kind,
+        }
     }
 
     /// As `describe`, without quotes.

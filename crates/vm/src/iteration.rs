@@ -141,12 +141,7 @@ fn not_iterable(vm: &Vm, value: Value, what: &str) -> Throw {
     vm.type_error(match vm.current_subject() {
         Some(subject) => format!("{subject} is not {what}"),
         None => {
-            let kind = value.type_of().to_text(vm);
-            let shown = if value.is_object() || value.is_undefined() {
-                kind
-            } else {
-                format!("{kind} {}", value.describe(vm))
-            };
+            let shown = value.describe_by_type(vm);
             format!("{shown} is not {what} (cannot read property Symbol(Symbol.iterator))")
         }
     })

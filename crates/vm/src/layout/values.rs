@@ -67,6 +67,18 @@ impl Values {
         }
     }
 
+    /// The same storage without its first values. `self` is empty from then on, and at least one
+    /// value must remain. Only an array's elements, to which nothing else refers, may be trimmed.
+    pub(crate) fn trim_front(self, heap: &Heap, count: u16) -> Values {
+        let remaining =
+            self.0.aux.get().checked_sub(count.into()).filter(|&left| left > 0 && count > 0);
+        let remaining = remaining.expect("some values go and some remain");
+        // SAFETY: as stated and checked.
+        let trimmed = unsafe { heap.trim_front(self.0, count) };
+        trimmed.aux.set(remaining);
+        Values(trimmed)
+    }
+
     /// The values, which must not be changed while the borrow lasts.
     #[inline(always)]
     pub(crate) fn as_slice(&self) -> &[Value] {

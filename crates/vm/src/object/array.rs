@@ -104,6 +104,21 @@ impl Array {
         true
     }
 
+    /// Removes the first elements of an array for which `dense_mut` succeeds, without moving the
+    /// rest. Says no, and does nothing, where moving them costs no more.
+    #[inline]
+    pub fn try_drop_front(self, vm: &Vm, count: usize) -> bool {
+        let remaining = self.length() as usize - count;
+        let Some(count) =
+            u16::try_from(count).ok().filter(|count| (1..1024).contains(count) && remaining > 16)
+        else {
+            return false;
+        };
+        self.set_elements(vm, self.elements().trim_front(vm, count));
+        self.store_length(remaining as u32);
+        true
+    }
+
     #[inline]
     fn drop_dense_from(self, vm: &Vm, length: usize) {
         let elements = self.elements();

@@ -57,15 +57,23 @@ impl Object {
         if let Some(array) = self.as_array().filter(|array| index >= array.length()) {
             array.store_length(index + 1);
         }
-        let (position, capacity) = (index as usize, self.elements().len());
-        let gap = if self.kind() == Kind::Array { 1024 } else { 32 };
-        let is_near = position < capacity.max((capacity * 2 + gap).min(MOST_DENSE_ELEMENTS));
-        if property.attributes != Attributes::ALL || !is_near {
+        let position = index as usize;
+        if property.attributes != Attributes::ALL || !self.stays_dense_with(vm, position) {
             self.add_sparse_element(vm, index, property);
             return self.densify_if_worthwhile(vm);
         }
         self.reserve_elements(vm, position + 1);
         self.elements()[position].set(vm, property.stored);
+    }
+
+    fn stays_dense_with(self, vm: &Vm, position: usize) -> bool {
+        let elements = self.elements();
+        let gap = if self.kind() == Kind::Array { 1024 } else { 32 };
+        // Counting costs no more than the copy that follows, and a sparse object does not count.
+        let reach =
+            || elements.iter().filter(|element| !element.get().is_hole()).count() * DENSITY + gap;
+        position < elements.len()
+            || (!self.shape(vm).has(Flags::SPARSE) && position < reach().min(MOST_DENSE_ELEMENTS))
     }
 
     #[inline(always)]
