@@ -66,4 +66,5 @@ scripts! {
     collection_model: Some(50),
     data_messages: STRESSED,
     patterns: Some(50),
+    sort_order: Some(5000),
 }

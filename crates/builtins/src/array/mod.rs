@@ -9,6 +9,7 @@ mod like;
 mod mutate;
 pub(crate) mod search;
 pub(crate) mod sort;
+mod timsort;
 pub(crate) mod visit;
 
 use isocov_vm::{

@@ -2,80 +2,8 @@
 
 use isocov_vm::{Args, Array, JsResult, JsString, Object, RootedVec, Value, Vm};
 
-use super::Family;
 use super::like::Arrays;
-
-/// Runs up to this long are sorted by insertion.
-const LONGEST_INSERTION: usize = 32;
-
-/// A stable merge sort that ends with some permutation whatever `precedes` answers.
-///
-/// As in V8, `precedes` is asked about a later item and then an earlier one. The items lie in plain
-/// memory, so they must not be references.
-pub(crate) fn merge_sort<T: Copy + Send>(
-    items: &mut [T],
-    mut precedes: impl FnMut(T, T) -> JsResult<bool>,
-) -> JsResult<()> {
-    sort_run(items, &mut Vec::new(), &mut precedes)
-}
-
-fn sort_run<T: Copy>(
-    items: &mut [T],
-    spare: &mut Vec<T>,
-    precedes: &mut impl FnMut(T, T) -> JsResult<bool>,
-) -> JsResult<()> {
-    if items.len() <= LONGEST_INSERTION {
-        return insertion_sort(items, precedes);
-    }
-    let middle = items.len() / 2;
-    sort_run(&mut items[..middle], spare, precedes)?;
-    sort_run(&mut items[middle..], spare, precedes)?;
-    if !precedes(items[middle], items[middle - 1])? {
-        return Ok(());
-    }
-    if precedes(items[items.len() - 1], items[0])? {
-        items.rotate_left(middle);
-        return Ok(());
-    }
-    spare.clear();
-    spare.extend_from_slice(&items[..middle]);
-    let (mut left, mut right) = (0, middle);
-    while left < middle && right < items.len() {
-        let takes_right = precedes(items[right], spare[left])?;
-        items[left + right - middle] = if takes_right { items[right] } else { spare[left] };
-        right += usize::from(takes_right);
-        left += usize::from(!takes_right);
-    }
-    items[left + right - middle..right].copy_from_slice(&spare[left..]);
-    Ok(())
-}
-
-/// Takes the ordered or reversed run at the start as it is, and inserts the rest by bisection.
-fn insertion_sort<T: Copy>(
-    items: &mut [T],
-    precedes: &mut impl FnMut(T, T) -> JsResult<bool>,
-) -> JsResult<()> {
-    let [first, second, ..] = *items else { return Ok(()) };
-    let descends = precedes(second, first)?;
-    let mut run = 2;
-    while run < items.len() && precedes(items[run], items[run - 1])? == descends {
-        run += 1;
-    }
-    if descends {
-        items[..run].reverse();
-    }
-    for next in run..items.len() {
-        let (item, mut low, mut high) = (items[next], 0, next);
-        while low < high {
-            let middle = low.midpoint(high);
-            (low, high) =
-                if precedes(item, items[middle])? { (low, middle) } else { (middle + 1, high) };
-        }
-        items.copy_within(low..next, low + 1);
-        items[low] = item;
-    }
-    Ok(())
-}
+use super::{Family, timsort};
 
 /// The first argument of a sorting method.
 pub(crate) fn comparator(vm: &Vm, argument: Value) -> JsResult<Option<Object>> {
@@ -100,11 +28,11 @@ pub(crate) fn sorted(
     order.retain(|&position| !values[position as usize].is_undefined());
     match comparator {
         _ if order.len() < 2 => {}
-        Some(comparator) => merge_sort(&mut order, |later, earlier| {
+        Some(comparator) => timsort::sort(&mut order, |left, right| {
             let verdict = vm.call(
                 comparator,
                 Value::UNDEFINED,
-                &[values[later as usize], values[earlier as usize]],
+                &[values[left as usize], values[right as usize]],
             )?;
             Ok(verdict.to_number(vm)? < 0.0)
         })?,
