@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use isocov_compiler::{Goal, ModuleRequest};
@@ -30,8 +31,12 @@ static HOOKS: Blueprint = Blueprint::object(&[
 ]);
 
 /// No other agent is ever started, so there is never a report.
-static AGENT: Blueprint =
-    Blueprint::object(&[Member::method("getReport", 0, |_, _| Ok(Value::NULL))]);
+static AGENT: Blueprint = Blueprint::object(&[
+    Member::method("getReport", 0, |_, _| Ok(Value::NULL)),
+    Member::method("monotonicNow", 0, |_, _| Ok((EPOCH.elapsed().as_secs_f64() * 1e3).into())),
+]);
+
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub fn install(vm: &Vm, realm: Realm) {
     realm.add_globals(vm, GLOBALS);
