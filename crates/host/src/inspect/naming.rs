@@ -2,7 +2,7 @@
 
 use isocov_vm::{JsResult, Object, TypedArray, Value, Vm, atom};
 
-use super::{Options, behind_proxies};
+use super::behind_proxies;
 
 pub struct Names {
     /// `None` if it has no prototype.
@@ -25,27 +25,28 @@ pub fn chain(vm: &Vm, object: Object) -> impl Iterator<Item = Object> {
     std::iter::successors(Some(object), next).take(LONGEST)
 }
 
-/// The nearest `constructor` that has a name, and of which the object is an instance.
-fn constructor_of(vm: &mut Vm, object: Object) -> JsResult<Option<String>> {
-    let links = isocov_vm::RootedVec::collect(vm, chain(vm, object));
-    for link in links.iter() {
-        let own = link.ordinary_get_own_property(vm, atom::CONSTRUCTOR);
-        if let Some(constructor) = own.and_then(|it| it.value()?.as_callable())
-            && let Some(prototype) = constructor.get(vm, atom::PROTOTYPE)?.as_object()
-            && links[1..].contains(&prototype)
-            && let Some(name) = name_of(vm, constructor)?
-        {
-            return Ok(Some(name));
-        }
-    }
-    let Some(&prototype) = links.get(1) else { return Ok(None) };
-    vm.check_stack()?;
-    let inherited = match constructor_of(vm, prototype)? {
-        Some(name) => name,
-        None => Options { depth: -1, calls_hooks: false, ..Options::default() }
-            .inspect(vm, prototype.into())?,
-    };
-    Ok(Some(format!("{} <{inherited}>", kind_name(object))))
+/// The name of the nearest `constructor` of which the object is an instance.
+fn named_constructor(vm: &Vm, object: Object) -> Option<String> {
+    chain(vm, object).find_map(|link| {
+        let own = link.ordinary_get_own_property(vm, atom::CONSTRUCTOR)?;
+        let constructor = own.value()?.as_callable()?;
+        let prototype = constructor.peek(vm, atom::PROTOTYPE)?.as_object()?;
+        let name = constructor.peek(vm, atom::NAME)?.as_string().filter(|name| !name.is_empty())?;
+        chain(vm, object).skip(1).any(|link| link == prototype).then(|| name.to_text(vm))
+    })
+}
+
+/// Without a constructor, an object is described by up to `levels` of its prototypes.
+fn constructor_of(vm: &Vm, object: Object, levels: usize) -> Option<String> {
+    named_constructor(vm, object).or_else(|| {
+        let prototype = chain(vm, object).nth(1)?;
+        let orphan = || Names { constructor: None, tag: None }.title(prototype, None);
+        let inherited = match levels {
+            0 => "Complex prototype".to_owned(),
+            _ => constructor_of(vm, prototype, levels - 1).unwrap_or_else(orphan),
+        };
+        Some(format!("{} <{inherited}>", kind_name(object)))
+    })
 }
 
 /// What it is, whatever its prototype says.
@@ -61,7 +62,7 @@ pub fn kind_name(object: Object) -> &'static str {
 
 impl Names {
     pub fn of(vm: &mut Vm, object: Object) -> JsResult<Names> {
-        let constructor = constructor_of(vm, object)?;
+        let constructor = constructor_of(vm, object, 3);
         let own = object.ordinary_get_own_property(vm, atom::SYMBOL_TO_STRING_TAG);
         let is_listed = own.is_some_and(|property| property.is_enumerable());
         let tag = object.get(vm, atom::SYMBOL_TO_STRING_TAG);

@@ -98,8 +98,7 @@ fn run(vm: &mut Vm, module: Object, path: &Path, file: File) -> JsResult<()> {
     let ran = match file {
         File::Json(value) => module.set(vm, "exports", value),
         File::CommonJs(script) => call_wrapper(vm, module, script),
-        File::Module(script) => evaluate(vm, esm::register(vm, &file_url(path), script), path)
-            .and_then(|exports| module.set(vm, "exports", exports)),
+        File::Module(_) => unreachable!("an ES module is evaluated through its record"),
     };
     match ran {
         Ok(()) => module.set(vm, "loaded", true),
@@ -156,13 +155,30 @@ fn require(vm: &mut Vm, path: &Path, parent: Value) -> JsResult<Value> {
     }
     let url = file_url(path);
     if let Some(record) = esm::find(vm, &url).filter(|record| !record.is_synthetic()) {
-        return evaluate(vm, record, path);
+        return require_record(vm, record, path, parent);
     }
     let file = prepare(vm, path, &url, Asker::Require)?;
+    if let File::Module(script) = file {
+        return require_record(vm, esm::register(vm, &url, script), path, parent);
+    }
     vm.local::<Prepared>().0.borrow_mut().remove(path);
     let module = new_module(vm, path, parent)?;
     run(vm, module, path, file)?;
     module.get(vm, "exports")
+}
+
+/// An ES module enters the cache only once it has run, so that a cycle is noticed.
+fn require_record(
+    vm: &mut Vm,
+    record: Instance<Module>,
+    path: &Path,
+    parent: Value,
+) -> JsResult<Value> {
+    let exports = evaluate(vm, record, path)?;
+    let module = new_module(vm, path, parent)?;
+    module.set(vm, "exports", exports)?;
+    module.set(vm, "loaded", true)?;
+    state(vm).cache.set(vm, path_string(vm, path), module).map(|()| exports)
 }
 
 /// What `require` gives for an ES module.
