@@ -17,6 +17,7 @@ pub static CONSTRUCTOR: Blueprint = Blueprint::constructor(
 
 pub static PROTOTYPE: Blueprint = Blueprint::object(&[
     Member::constructor(&CONSTRUCTOR),
+    Member::method("toLocaleString", 0, crate::locale::number::format_bigint),
     Member::method("toString", 0, to_string),
     Member::method("valueOf", 0, |vm, args| Ok(this_bigint(vm, args, "valueOf")?.into())),
     Member::to_string_tag("BigInt"),

@@ -17,6 +17,7 @@ mod function;
 mod global;
 mod iterator;
 pub mod json;
+mod locale;
 mod math;
 mod number;
 mod object;

@@ -67,4 +67,42 @@ scripts! {
     data_messages: STRESSED,
     patterns: Some(50),
     sort_order: Some(5000),
+    locale_numbers: Some(50),
+    locale_dates: Some(50),
+    sloppy_functions: STRESSED,
+}
+
+/// Node honours all of these, so it cannot supply the expected text.
+#[test]
+fn unsupported_locales_and_options_are_named() {
+    let source = r#"
+        const date = new Date(0);
+        for (const [value, locales, options] of [
+            [1, "de-DE"],
+            [[1], ["en-GB", "en-US"]],
+            [1, "en", { style: "unit", unit: "meter" }],
+            [1, "en", { notation: "scientific" }],
+            [1n, "en", { style: "currency", currency: "USD", currencyDisplay: "name" }],
+            [1n << 200000n],
+            [date, "en", { era: "long" }],
+            [date, "en", { year: "numeric", day: "numeric" }],
+            [date, "en", { timeZone: "Asia/Kathmandu", timeStyle: "full" }],
+        ]) {
+            try { print(value.toLocaleString(locales, options)); } catch (error) { print(error); }
+        }"#;
+    let expected = [
+        ("Number", "the locale \"de-DE\", only en-US"),
+        ("Number", "the locale \"en-GB\", only en-US"),
+        ("Number", "the option style: \"unit\""),
+        ("Number", "the option notation: \"scientific\""),
+        ("BigInt", "the option currencyDisplay: \"name\""),
+        ("BigInt", "more than 100000 bits"),
+        ("Date", "the option era: \"long\""),
+        ("Date", "year and day without month"),
+        ("Date", "the long name of the time zone Asia/Kathmandu"),
+    ]
+    .map(|(class, what)| {
+        format!("RangeError: {class}.prototype.toLocaleString does not support {what}\n")
+    });
+    check(source, &expected.concat(), None);
 }

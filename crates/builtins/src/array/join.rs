@@ -79,11 +79,12 @@ pub(crate) fn join<F: Family>(vm: &mut Vm, args: Args) -> JsResult<Value> {
     })
 }
 
-/// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
+/// <https://tc39.es/ecma402/#sup-array.prototype.tolocalestring>
 pub(crate) fn to_locale_string<F: Family>(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let source = F::open(vm, args, "toLocaleString")?;
+    let locales_and_options = &args.all()[..args.len().min(2)];
     join_with(vm, source, JsString::from_byte(b','), |vm, text, element| {
-        let localized = element.invoke(vm, "toLocaleString", &[])?.to_string(vm)?;
+        let localized = element.invoke(vm, "toLocaleString", locales_and_options)?.to_string(vm)?;
         text.push_string(vm, localized);
         Ok(())
     })

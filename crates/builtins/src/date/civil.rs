@@ -14,8 +14,22 @@ pub const MINUTE: usize = 4;
 pub const SECOND: usize = 5;
 pub const MILLISECOND: usize = 6;
 
-pub const MONTH_NAMES: [&str; 12] =
-    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+pub const MONTH_NAMES: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+pub const WEEKDAY_NAMES: [&str; 7] =
+    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /// The fields of a time value that is not NaN. Months start at 0 and days at 1.
 pub fn split(time: f64) -> [i64; 7] {

@@ -2,16 +2,14 @@
 
 use isocov_vm::Vm;
 
-use super::civil::{MONTH_NAMES, MS_PER_MINUTE, split, weekday};
+use super::civil::{MONTH_NAMES, MS_PER_MINUTE, WEEKDAY_NAMES, split, weekday};
 use super::zone;
-
-const WEEKDAY_NAMES: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
 /// The weekday, the month, the day and the year.
 fn date_words(time: f64) -> (&'static str, &'static str, i64, String) {
     let [year, month, day, ..] = split(time);
     let year = format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs());
-    (WEEKDAY_NAMES[weekday(time) as usize], MONTH_NAMES[month as usize], day, year)
+    (&WEEKDAY_NAMES[weekday(time) as usize][..3], &MONTH_NAMES[month as usize][..3], day, year)
 }
 
 fn clock(time: f64) -> String {
@@ -51,22 +49,4 @@ pub fn iso(time: f64) -> String {
     let year =
         if (0..10_000).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
     format!("{year}-{:02}-{day:02}T{}.{millisecond:03}Z", month + 1, clock(time))
-}
-
-pub fn locale_date(vm: &Vm, time: f64) -> String {
-    let [year, month, day, ..] = split(zone::to_local(vm, time));
-    format!("{}/{day}/{}", month + 1, if year > 0 { year } else { 1 - year })
-}
-
-pub fn locale_time(vm: &Vm, time: f64) -> String {
-    let [_, _, _, hour, minute, second, _] = split(zone::to_local(vm, time));
-    format!(
-        "{}:{minute:02}:{second:02} {}",
-        (hour + 11) % 12 + 1,
-        if hour < 12 { "AM" } else { "PM" }
-    )
-}
-
-pub fn locale_date_and_time(vm: &Vm, time: f64) -> String {
-    format!("{}, {}", locale_date(vm, time), locale_time(vm, time))
 }

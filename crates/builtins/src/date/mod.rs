@@ -2,8 +2,10 @@
 
 mod civil;
 mod format;
+mod locale;
 mod parse;
 mod zone;
+mod zone_name;
 
 use std::cell::Cell;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -15,6 +17,7 @@ use civil::{
 use isocov_vm::{
     Args, Attributes, Blueprint, Class, Hint, Instance, JsResult, Member, Value, Vm, atom, traced,
 };
+use locale::Parts;
 
 traced! {
     pub struct Date {
@@ -112,9 +115,9 @@ static PROTOTYPE: Blueprint = Blueprint::object(&[
     }),
     Member::method("setYear", 1, set_year),
     Member::method("toJSON", 1, to_json),
-    Member::method("toLocaleString", 0, |vm, args| to_text(vm, args, format::locale_date_and_time)),
-    Member::method("toLocaleDateString", 0, |vm, args| to_text(vm, args, format::locale_date)),
-    Member::method("toLocaleTimeString", 0, |vm, args| to_text(vm, args, format::locale_time)),
+    Member::method("toLocaleString", 0, |vm, args| locale::format(vm, args, Parts::Both)),
+    Member::method("toLocaleDateString", 0, |vm, args| locale::format(vm, args, Parts::Date)),
+    Member::method("toLocaleTimeString", 0, |vm, args| locale::format(vm, args, Parts::Time)),
     Member::method("", 1, to_primitive)
         .under(|| atom::SYMBOL_TO_PRIMITIVE)
         .with(Attributes::CONFIGURABLE),

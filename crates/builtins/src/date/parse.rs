@@ -156,7 +156,7 @@ fn informal(mut cursor: Cursor<'_>) -> Option<Parsed> {
         } else if next.is_alphabetic() {
             let word = cursor.run(char::is_alphabetic).to_lowercase();
             if let Some(index) =
-                MONTH_NAMES.iter().position(|name| word.starts_with(&name.to_lowercase()))
+                MONTH_NAMES.iter().position(|name| word.starts_with(&name[..3].to_lowercase()))
             {
                 month = Some(index as f64 + 1.0);
                 cursor.eat(&['-']);

@@ -59,7 +59,9 @@ fn throw_type_error(vm: &mut Vm, args: Args) -> JsResult<Value> {
         info.kind == FunctionKind::Normal && !(info.is_strict || info.is_async || info.is_generator)
     });
     if is_sloppy {
-        return Ok(Value::UNDEFINED);
+        // Code that walks the stack takes `undefined` to mean that the engine will not tell.
+        let is_running = vm.call_sites().any(|site| args.this() == site.function.into());
+        return Ok(if is_running { Value::UNDEFINED } else { Value::NULL });
     }
     Err(vm.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or \

@@ -48,6 +48,7 @@ pub static PROTOTYPE: Blueprint = Blueprint::custom(
         Member::method("toFixed", 1, to_fixed),
         Member::method("toPrecision", 1, to_precision),
         Member::method("toString", 1, to_string),
+        Member::method("toLocaleString", 0, crate::locale::number::format_number),
         Member::method("valueOf", 0, |vm, args| Ok(this_number(vm, args, "valueOf")?.into())),
     ],
 );

@@ -5,9 +5,10 @@ use std::cell::RefCell;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
-use isocov_vm::{Args, Chars, JsResult, Object, Value, Vm};
+use isocov_vm::{Args, Chars, JsResult, Value, Vm};
 
 use super::this_string;
+use crate::locale;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Options {
@@ -21,24 +22,6 @@ struct Options {
 #[derive(Default)]
 struct Recent(RefCell<Option<(Options, CollatorBorrowed<'static>)>>);
 
-/// <https://tc39.es/ecma402/#sec-getoption>
-fn choice<T: Copy>(
-    vm: &mut Vm,
-    options: Object,
-    name: &str,
-    choices: &[(&str, T)],
-) -> JsResult<Option<T>> {
-    let Some(given) = options.get(vm, name)?.defined() else { return Ok(None) };
-    let given = given.to_string(vm)?;
-    let chars = given.chars(vm);
-    match choices.iter().find(|(text, _)| Chars::Latin1(text.as_bytes()) == chars) {
-        Some(&(_, chosen)) => Ok(Some(chosen)),
-        None => Err(vm.range_error(format!(
-            "Value {chars} out of range for String.prototype.localeCompare options property {name}"
-        ))),
-    }
-}
-
 impl Options {
     /// <https://tc39.es/ecma402/#sec-intl.collator>
     fn read(vm: &mut Vm, options: Value) -> JsResult<Options> {
@@ -49,20 +32,13 @@ impl Options {
             ("case", (Strength::Primary, CaseLevel::On)),
             ("variant", (Strength::Tertiary, CaseLevel::Off)),
         ];
-        if options.is_undefined() {
-            return Ok(Options::default());
-        }
-        let options = options.to_object(vm)?;
+        let options = locale::Options::new(vm, options, "String.prototype.localeCompare")?;
+        let cases = [("upper", Upper), ("lower", Lower), ("false", False)];
         Ok(Options {
-            is_numeric: options.get(vm, "numeric")?.to_boolean(),
-            case_first: choice(
-                vm,
-                options,
-                "caseFirst",
-                &[("upper", Upper), ("lower", Lower), ("false", False)],
-            )?,
-            sensitivity: choice(vm, options, "sensitivity", SENSITIVITIES)?,
-            ignores_punctuation: options.get(vm, "ignorePunctuation")?.to_boolean(),
+            is_numeric: options.flag(vm, "numeric")? == Some(true),
+            case_first: options.choice(vm, "caseFirst", &cases)?,
+            sensitivity: options.choice(vm, "sensitivity", SENSITIVITIES)?,
+            ignores_punctuation: options.flag(vm, "ignorePunctuation")? == Some(true),
         })
     }
 
