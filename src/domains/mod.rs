@@ -1,14 +1,15 @@
 //! One module for each domain of the protocol.
 
 pub mod debugger;
+pub mod heap_profiler;
 pub mod profiler;
 pub mod runtime;
 
 use std::rc::Rc;
 
 use isocov_compiler::Text;
-use isocov_protocol::{Command, Empty, JsString, Request, heap_profiler};
-use isocov_vm::{Chars, Collection, Vm};
+use isocov_protocol::{Command, JsString, Request};
+use isocov_vm::{Chars, Vm};
 
 use crate::inspector::{Client, Inspector};
 
@@ -25,19 +26,8 @@ pub fn serve(
         Command::Debugger(command) => debugger::serve(inspector, client, id, command),
         Command::Profiler(command) => profiler::serve(inspector, vm, client, id, command),
         Command::Runtime(command) => runtime::serve(inspector, vm, client, id, command),
-        Command::HeapProfiler(command) => {
-            if let heap_profiler::Command::CollectGarbage(_) = command {
-                collect_garbage(vm);
-            }
-            client.answer(id, Ok(Empty {}));
-        }
+        Command::HeapProfiler(command) => heap_profiler::serve(vm, client, id, command),
     }
-}
-
-fn collect_garbage(vm: &mut Vm) {
-    let collect = if vm.is_running() { Vm::collect } else { Vm::collect_when_idle };
-    // A heap past its limit terminates the script that next allocates, not this request.
-    _ = collect(vm, Collection::Compact).map_err(|throw| vm.take_failure(throw));
 }
 
 /// Undoes what a client that has gone had asked for.

@@ -17,7 +17,7 @@ use isocov_coverage::{Accumulator, Mode};
 use isocov_host::{Entry, Uncaught};
 use isocov_vm::{Termination, Vm};
 
-use crate::domains::{profiler, runtime};
+use crate::domains::{heap_profiler, profiler, runtime};
 use crate::transport::{ClientId, Inbox};
 
 pub struct Inspector {
@@ -30,6 +30,7 @@ pub struct Inspector {
     pub since_launch: RefCell<Option<Accumulator>>,
     pub scripts: RefCell<scripts::Scripts>,
     pub runtime: runtime::State,
+    ran_out_of_memory: Cell<bool>,
     clients: RefCell<BTreeMap<ClientId, Rc<Client>>>,
     inbox: OnceCell<Inbox>,
     schedule: schedule::Schedule,
@@ -47,6 +48,7 @@ impl Inspector {
             ),
             scripts: RefCell::default(),
             runtime: runtime::State::default(),
+            ran_out_of_memory: Cell::new(false),
             clients: RefCell::default(),
             inbox: OnceCell::new(),
             schedule: schedule::Schedule::default(),
@@ -70,6 +72,10 @@ impl Inspector {
             if let Some(entry) = entry.take_if(|_| !self.is_waiting_for_debugger.get()) {
                 self.run_program_task(vm, |vm| isocov_host::run_main(vm, entry));
             }
+            if self.ran_out_of_memory.take() {
+                // Stale words on the stacks would keep the terminated script's data alive.
+                heap_profiler::collect_garbage(vm);
+            }
             self.serve_until(vm, isocov_host::next_deadline(vm));
             if isocov_host::next_deadline(vm).is_some_and(|deadline| deadline <= Instant::now()) {
                 self.run_program_task(vm, isocov_host::run_due_tasks);
@@ -80,27 +86,28 @@ impl Inspector {
     fn run_program_task(&self, vm: &mut Vm, task: impl FnOnce(&mut Vm) -> Result<(), Uncaught>) {
         self.run_task(vm, None, |vm| {
             let terminated = task(vm).err().and_then(|uncaught| self.report(vm, uncaught));
-            self.finish_task(vm, terminated.is_some());
+            self.finish_task(vm, terminated);
             runtime::answer_settled(self, vm);
         });
     }
 
-    /// Runs the microtasks that a task has queued, and says if they were terminated.
-    pub fn finish_task(&self, vm: &mut Vm, was_terminated: bool) -> Option<Termination> {
-        // They would run in the middle of the interrupted script.
-        if self.is_nested() {
-            return None;
+    /// Runs the microtasks that a task has queued, unless it was terminated. Says if either was.
+    pub fn finish_task(
+        &self,
+        vm: &mut Vm,
+        mut terminated: Option<Termination>,
+    ) -> Option<Termination> {
+        // Microtasks would run in the middle of the interrupted script.
+        if !self.is_nested() {
+            while terminated.is_none()
+                && let Err(uncaught) = isocov_host::checkpoint(vm)
+            {
+                terminated = self.report(vm, uncaught);
+            }
+            terminated.inspect(|_| isocov_host::discard_microtasks(vm));
         }
-        let mut terminated = None;
-        while !was_terminated
-            && terminated.is_none()
-            && let Err(uncaught) = isocov_host::checkpoint(vm)
-        {
-            terminated = self.report(vm, uncaught);
-        }
-        if was_terminated || terminated.is_some() {
-            isocov_host::discard_microtasks(vm);
-        }
+        self.ran_out_of_memory
+            .update(|already| already || terminated == Some(Termination::OutOfMemory));
         terminated
     }
 

@@ -107,7 +107,7 @@ impl<const IS_ASYNC: bool> Stack<IS_ASYNC> {
 
     fn adopt(vm: &mut Vm, args: Args) -> JsResult<Value> {
         let stack = Self::pending(vm, args, "adopt")?;
-        let captures = [args.get(1).to_callable(vm)?.into(), args.get(0)];
+        let captures = [to_callback(vm, args.get(1))?.into(), args.get(0)];
         let release = |vm: &mut Vm, args: Args| {
             vm.call(args.captured(0), Value::UNDEFINED, &[args.captured(1)])
         };
@@ -116,7 +116,7 @@ impl<const IS_ASYNC: bool> Stack<IS_ASYNC> {
     }
 
     fn defer(vm: &mut Vm, args: Args) -> JsResult<Value> {
-        Self::pending(vm, args, "defer")?.add(vm, Value::UNDEFINED, args.get(0).to_callable(vm)?);
+        Self::pending(vm, args, "defer")?.add(vm, Value::UNDEFINED, to_callback(vm, args.get(0))?);
         Ok(Value::UNDEFINED)
     }
 
@@ -212,4 +212,10 @@ fn dispose_async(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let disposal =
         args.this_instance::<Stack<true>>(vm, "disposeAsync").map(|stack| stack.start_disposal(vm));
     spawn(vm, disposal)
+}
+
+fn to_callback(vm: &Vm, value: Value) -> JsResult<isocov_vm::Object> {
+    value
+        .as_callable()
+        .ok_or_else(|| vm.type_error(format!("{} is not a function", value.describe_plainly(vm))))
 }

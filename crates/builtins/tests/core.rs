@@ -66,6 +66,7 @@ scripts! {
     collection_model: Some(50),
     data_messages: STRESSED,
     patterns: Some(50),
+    storage: Some(500),
     sort_order: Some(5000),
     locale_numbers: Some(50),
     locale_dates: Some(50),

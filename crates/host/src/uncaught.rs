@@ -39,7 +39,10 @@ impl Uncaught {
             Uncaught::Exception { value, thrown_at } => (value, thrown_at, "Uncaught "),
             Uncaught::Rejection { promise } => (promise.result(), None, "Uncaught (in promise) "),
             Uncaught::Terminated(Termination::OutOfMemory) => {
-                return output::write(Stream::Error, b"JavaScript heap out of memory\n");
+                return output::write(
+                    Stream::Error,
+                    b"JavaScript heap out of memory: raise --max-heap-size\n",
+                );
             }
             Uncaught::Exit | Uncaught::Terminated(Termination::Requested) => return,
         };

@@ -133,9 +133,14 @@ impl Caches {
         key: PropertyKey,
         access: Access,
     ) -> Option<Handler> {
+        let shape = object.shape(vm);
+        if !shape.has(Flags::OWNED) {
+            return self.store_handler(vm, object, key, access);
+        }
         // A dictionary's keys would only push others out of the cache.
-        (!object.shape(vm).has(Flags::OWNED))
-            .then(|| self.store_handler(vm, object, key, access))?
+        let is_dictionary = shape.kind() == Kind::Object && !shape.has(Flags::WATCHED);
+        let entry = is_dictionary.then(|| shape.find(key))??;
+        (entry.attributes == Attributes::ALL).then_some(Handler::Own(entry.slot))
     }
 
     fn assume(

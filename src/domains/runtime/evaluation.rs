@@ -133,8 +133,11 @@ impl Asker {
                 promise.inspect(|promise| promise.then(vm, None, None, None));
                 Ok((value, promise))
             });
-            let was_terminated = matches!(outcome, Err(Problem::Failed(Failure::Terminated(_))));
-            let outcome = match inspector.finish_task(vm, was_terminated) {
+            let terminated = match outcome {
+                Err(Problem::Failed(Failure::Terminated(reason))) => Some(reason),
+                _ => None,
+            };
+            let outcome = match inspector.finish_task(vm, terminated) {
                 Some(reason) => Err(Problem::Failed(Failure::Terminated(reason))),
                 None => outcome,
             };

@@ -111,9 +111,7 @@ fn class_name(vm: &Vm, object: Object) -> String {
         .or(tag)
     {
         _ if object.is_arguments() => "Arguments".to_owned(),
-        Some(name) if name == "Iterator" => {
-            object.class_name().map_or(name, |class| class.replace(' ', ""))
-        }
+        Some(name) if subtype(object) == Some(RemoteSubtype::Iterator) => name.replace(' ', ""),
         Some(name) => name,
         None if object.is_callable() => "Function".to_owned(),
         None => "Object".to_owned(),

@@ -1,6 +1,6 @@
 //! Sorting. Values stay in a rooted list while their positions are sorted.
 
-use isocov_vm::{Args, Array, JsResult, JsString, Object, RootedVec, Value, Vm};
+use isocov_vm::{Args, Array, Chars, JsResult, JsString, Object, RootedVec, Value, Vm};
 
 use super::like::Arrays;
 use super::{Family, timsort};
@@ -52,18 +52,22 @@ fn sort_as_strings(vm: &mut Vm, values: &[Value], order: &mut [u32]) -> JsResult
         vm.poll()?;
     }
     // Most comparisons are settled by the first units, packed into a number.
-    let keyed = order.iter().map(|&position| {
-        let chars = strings[position as usize].chars(vm);
-        (
-            (0..4).fold(0, |head, index| head << 16 | u64::from(chars.get(index).unwrap_or(0))),
-            position,
-        )
-    });
-    let mut keyed: Vec<(u64, u32)> = keyed.collect();
     let chars = |position: u32| strings[position as usize].chars(vm);
-    keyed.sort_by(|left, right| {
-        left.0.cmp(&right.0).then_with(|| chars(left.1).cmp(&chars(right.1)))
-    });
+    let width = if order.iter().all(|&position| matches!(chars(position), Chars::Latin1(_))) {
+        8
+    } else {
+        16
+    };
+    let head = |chars: Chars<'_>| {
+        (0..64 / width)
+            .fold(0, |head, index| head << width | u64::from(chars.get(index).unwrap_or(0)))
+    };
+    let mut keyed: Vec<(u64, u32)> =
+        order.iter().map(|&position| (head(chars(position)), position)).collect();
+    keyed.sort_unstable();
+    for tied in keyed.chunk_by_mut(|left, right| left.0 == right.0) {
+        tied.sort_by_key(|&(_, position)| chars(position));
+    }
     order.iter_mut().zip(keyed).for_each(|(slot, (_, position))| *slot = position);
     Ok(())
 }

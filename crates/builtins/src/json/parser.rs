@@ -57,9 +57,12 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == byte;
-        self.position += usize::from(is_next);
-        is_next
+        // Adding the comparison to the position instead is miscompiled by rustc 1.95 with `-O`.
+        if self.peek() != byte {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     #[inline(always)]

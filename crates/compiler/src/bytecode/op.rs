@@ -254,7 +254,7 @@ instructions! {
     /// Must be the first instruction, since surplus arguments overlap the locals. Each flag says
     /// whether to fill its register. Rest starts at `FunctionInfo::parameter_count`.
     CollectArguments { arguments: Reg, with_arguments: Flag, rest: Reg, with_rest: Flag }
-    /// Turns a fresh arguments object into the sloppy kind, with `callee`, whose elements alias
+    /// Replaces a fresh arguments object with the sloppy kind, with `callee`, whose elements alias
     /// the slots of `scope` that the `Constant::ParameterSlots` gives, which may be none.
     MapArguments { arguments: Reg, scope: Reg, slots: ConstantId }
     /// Applies the sloppy-mode conversion to `Reg::THIS`.

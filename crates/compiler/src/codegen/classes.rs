@@ -39,12 +39,12 @@ impl<'a> Generator<'a> {
         let functions = self.analysis.class(it);
         self.create_private_names(functions.constructor);
         self.create_closure(constructor, functions.constructor);
-        if let Some(key) = name {
-            self.emit(op::SetFunctionName { function: constructor, key, kind: MethodKind::Method });
-        }
         let prototype = self.temp();
         self.site_of(it.heritage_expression().map_or(it.span, GetSpan::span));
         self.emit(op::CreateClass { prototype, constructor, parent });
+        if let Some(key) = name {
+            self.emit(op::SetFunctionName { function: constructor, key, kind: MethodKind::Method });
+        }
         self.initialize_hidden(Name::HOME, prototype);
         self.initialize_hidden(Name::STATIC_HOME, constructor);
 

@@ -139,10 +139,10 @@ impl<'a> Generator<'a> {
         }
         rest.into_iter().for_each(|(pattern, register)| self.house_parameter(pattern, register));
         self.enter_scope(function.scope);
-        given.iter().for_each(|&(binding, register)| self.initialize(binding, register));
         if let Some(arguments) = arguments.filter(|_| function.has_sloppy_arguments) {
             self.map_arguments(arguments, items);
         }
+        given.iter().for_each(|&(binding, register)| self.initialize(binding, register));
         if self.info.kind == FunctionKind::BaseConstructor {
             parameters.inspect(|it| self.site_of(it.span));
             self.initialize_instance(Reg::THIS);

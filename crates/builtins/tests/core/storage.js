@@ -1,0 +1,25 @@
+// Where the way that values are stored could show.
+const byFlag = [];
+for (let bit = 0; bit < 32; bit++) byFlag[2 ** bit] = bit;
+print(`${Object.keys(byFlag).length} ${byFlag.length} ${byFlag[2 ** 20]}`);
+
+for (const length of [40, 20000]) {
+  const queue = Array.from({ length }, (_, index) => ({ index }));
+  let sum = 0;
+  for (let step = 0; step < 3 * length; step++) {
+    sum += queue.shift().index;
+    if (step < 2 * length) queue.push({ index: step });
+  }
+  print(`${sum} ${queue.length}`);
+}
+
+(function (parameter) {
+  const captured = () => arguments[0];
+  parameter = "aliased";
+  print(captured());
+})("passed");
+
+const key = Symbol("key");
+print({ [key]: class {} }[key].name);
+print(JSON.stringify(JSON.parse('{"a":[-1.5,true]}')));
+print(["abcdefghij", "abcdefghi", "\0", "", "é", "b", "€", 10, 9].sort().map(escape).join());
