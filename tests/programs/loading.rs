@@ -139,8 +139,8 @@ fn a_file_may_start_with_a_shebang_or_a_byte_order_mark() {
 #[test]
 fn what_cannot_be_loaded_is_named() {
     for (source, message) in [
-        ("require('fs')", "built-in module 'node:fs' is not available"),
-        ("import 'node:path'", "built-in module 'node:path' is not available"),
+        ("require('node:none')", "No such built-in module: node:none"),
+        ("import 'node:none'", "No such built-in module: node:none"),
         ("require('./none')", "Cannot find module './none'"),
         ("import './none.js'", "Cannot find module '/none.js' imported from /main.js"),
         ("import 'none'", "Cannot find package 'none'"),

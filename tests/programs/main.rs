@@ -1,6 +1,7 @@
 //! Whole programs under `isocov run`. What they are expected to print is what Node 24 prints,
 //! apart from its warnings and the wording of the errors that end them.
 
+mod builtin_modules;
 mod loading;
 mod tasks;
 

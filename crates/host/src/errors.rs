@@ -16,6 +16,11 @@ pub fn type_error(vm: &Vm, code: &str, message: impl AsRef<str>) -> Throw {
     coded(vm, Intrinsic::TypeErrorPrototype, code, message)
 }
 
+/// A value as Node quotes it after "Received".
+pub fn shown(vm: &Vm, value: Value) -> String {
+    if value.is_string() { format!("'{}'", value.describe_plainly(vm)) } else { value.describe(vm) }
+}
+
 /// `expected` completes "must be", as in "of type string".
 pub fn invalid_argument(vm: &Vm, name: &str, expected: &str, value: Value) -> Throw {
     let typed = |text: String| format!("type {} ({text})", value.type_of().to_text(vm));
@@ -25,8 +30,7 @@ pub fn invalid_argument(vm: &Vm, name: &str, expected: &str, value: Value) -> Th
             let class = object.constructor_name(vm).map(|name| name.to_text(vm));
             format!("an instance of {}", class.as_deref().unwrap_or("Object"))
         }
-        Unpacked::String(_) => typed(format!("'{}'", value.describe_plainly(vm))),
-        _ => typed(value.describe(vm)),
+        _ => typed(shown(vm, value)),
     };
     let message = format!("The \"{name}\" argument must be {expected}. Received {received}");
     type_error(vm, "ERR_INVALID_ARG_TYPE", message)

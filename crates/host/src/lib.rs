@@ -27,6 +27,7 @@ mod errors;
 mod event_loop;
 mod inspect;
 mod loader;
+mod node;
 mod output;
 mod process;
 mod timers;

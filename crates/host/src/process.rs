@@ -16,12 +16,14 @@ use crate::{event_loop, loader};
 /// What Node exits with when the entry's top-level await never settles.
 const UNSETTLED_AWAIT: i32 = 13;
 
-const PLATFORM: &str = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
+pub const PLATFORM: &str = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
 
 pub static PROCESS: Blueprint = Blueprint::object(&[
+    Member::computed("arch", |vm, _| vm.string(arch()).into()).with(Attributes::ALL),
     Member::computed("argv", argv).with(Attributes::ALL),
     Member::method("cwd", 0, cwd).with(Attributes::ALL),
     Member::computed("env", env).with(Attributes::ALL),
+    Member::computed("execArgv", |vm, _| Array::new(vm, &[]).into()).with(Attributes::ALL),
     Member::method("exit", 1, exit).with(Attributes::ALL),
     Member::accessor("exitCode", get_exit_code, set_exit_code).with(Attributes::ENUMERABLE),
     Member::object("hrtime", &HRTIME).with(Attributes::ALL),
@@ -90,6 +92,14 @@ pub fn exit_code(vm: &Vm) -> i32 {
 /// Whether `process.exit` has caused the termination that has just ended.
 pub(crate) fn take_exit_request(vm: &Vm) -> bool {
     vm.local::<Process>().is_exiting.take()
+}
+
+pub(crate) fn arch() -> &'static str {
+    match std::env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    }
 }
 
 fn uptime(vm: &Vm) -> Duration {

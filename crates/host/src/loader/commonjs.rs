@@ -15,6 +15,7 @@ use super::file::{Asker, File};
 use super::resolve::resolve_path;
 use super::{esm, file_url};
 use crate::errors::{error, expect_string, type_error};
+use crate::node::BuiltinModule;
 
 /// The export that stands for all of `module.exports`, in both directions.
 const WHOLE_EXPORT: &str = "module.exports";
@@ -109,18 +110,36 @@ fn run(vm: &mut Vm, module: Object, path: &Path, file: File) -> JsResult<()> {
     }
 }
 
-fn call_wrapper(vm: &mut Vm, module: Object, script: Script) -> JsResult<()> {
+/// A `require` that resolves from `path`, which need not exist.
+pub fn create_require(vm: &mut Vm, path: &Path) -> JsResult<Object> {
+    let module = new_module(vm, path, Value::UNDEFINED)?;
+    Ok(new_require(vm, module))
+}
+
+fn new_require(vm: &Vm, module: Object) -> Object {
     let bound = |name, code: NativeFn| {
         vm.realm().native(vm, NativeKind::Function, vm.string(name), 1, code, &[module.into()])
     };
     let require = bound("require", |vm, args| require_from(vm, args.captured(0), args.get(0)));
     let resolve = bound("resolve", |vm, args| {
+        if find_builtin(vm, args.get(0)).is_some() {
+            return Ok(args.get(0));
+        }
         let path = resolve_from(vm, args.captured(0), args.get(0))?;
         Ok(path_string(vm, &path).into())
     });
     require.init(vm, "resolve", resolve);
     require.init(vm, "main", state(vm).main.get());
     require.init(vm, "cache", state(vm).cache);
+    require
+}
+
+fn find_builtin(vm: &Vm, specifier: Value) -> Option<BuiltinModule> {
+    BuiltinModule::find(&specifier.as_string()?.to_text(vm))
+}
+
+fn call_wrapper(vm: &mut Vm, module: Object, script: Script) -> JsResult<()> {
+    let require = new_require(vm, module);
     let exports = module.get(vm, "exports")?;
     let arguments = [
         exports,
@@ -145,6 +164,9 @@ fn resolve_from(vm: &mut Vm, parent: Value, specifier: Value) -> JsResult<PathBu
 }
 
 fn require_from(vm: &mut Vm, parent: Value, specifier: Value) -> JsResult<Value> {
+    if let Some(builtin) = find_builtin(vm, specifier) {
+        return Ok(builtin.exports(vm).into());
+    }
     let path = resolve_from(vm, parent, specifier)?;
     require(vm, &path, parent)
 }

@@ -3,15 +3,16 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use isocov_compiler::ModuleRequest;
+use isocov_compiler::{ModuleRequest, Text};
 use isocov_vm::{Args, Global, Instance, JsResult, Module, NativeKind, Object, Script, Value, Vm};
 use rustc_hash::FxHashMap;
 use url::Url;
 
 use super::commonjs;
 use super::file::{Asker, File, is_json};
-use super::resolve::{resolve_import, resolve_url};
+use super::resolve::{builtin_url, resolve_import, resolve_url};
 use crate::errors::type_error;
+use crate::node::BuiltinModule;
 
 #[derive(Default)]
 struct ModuleMap(RefCell<FxHashMap<Url, Global<Instance<Module>>>>);
@@ -35,7 +36,15 @@ pub fn load_module(
     referrer: &str,
     request: &ModuleRequest,
 ) -> JsResult<Instance<Module>> {
-    let (path, url) = resolve_import(vm, referrer, &request.specifier.to_string())?;
+    let specifier = request.specifier.to_string();
+    if let Some(builtin) = BuiltinModule::find(&specifier) {
+        let url = builtin_url(builtin);
+        check_type(vm, Path::new(builtin.name), &url, request)?;
+        return Ok(
+            find(vm, &url).unwrap_or_else(|| remember(vm, &url, builtin_record(vm, builtin)))
+        );
+    }
+    let (path, url) = resolve_import(vm, referrer, &specifier)?;
     check_type(vm, &path, &url, request)?;
     if let Some(module) = find(vm, &url) {
         return Ok(module);
@@ -45,6 +54,22 @@ pub fn load_module(
         file => commonjs::facade(vm, &path, file)?,
     };
     Ok(remember(vm, &url, module))
+}
+
+/// Accessors are left out, so importing a missing constant by name fails at link time.
+fn builtin_record(vm: &Vm, builtin: BuiltinModule) -> Instance<Module> {
+    let exports = builtin.exports(vm);
+    let named = exports.ordinary_named_keys(vm).into_iter().filter_map(|key| {
+        let property =
+            exports.ordinary_get_own_property(vm, key).filter(|it| it.is_enumerable())?;
+        Some((Text::from(key.as_name()?.to_text(vm).as_str()), property.value()?))
+    });
+    let all: Vec<(Text, Value)> = named.chain([("default".into(), exports.into())]).collect();
+    let record = Module::synthetic(vm, all.iter().map(|(name, _)| name.clone()), None);
+    for (name, value) in &all {
+        record.set_export(vm, name, *value);
+    }
+    record
 }
 
 fn check_type(vm: &Vm, path: &Path, url: &Url, request: &ModuleRequest) -> JsResult<()> {

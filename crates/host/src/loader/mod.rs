@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use commonjs::create_require;
 pub use esm::{initialize_import_meta, load_module};
 use file::{Asker, File};
 use isocov_vm::{Global, Instance, JsResult, Promise, PromiseState, Vm};

@@ -10,6 +10,7 @@ use url::Url;
 use super::file::Asker;
 use super::file_url;
 use crate::errors::{error, type_error};
+use crate::node::BuiltinModule;
 
 #[derive(Default)]
 struct Resolvers {
@@ -63,7 +64,7 @@ fn unresolved(vm: &Vm, parent: &Path, specifier: &str, asker: Asker, why: &Resol
 }
 
 fn unavailable(vm: &Vm, name: &str) -> Throw {
-    let message = format!("Node's built-in module '{name}' is not available in isocov");
+    let message = format!("No such built-in module: {name}");
     error(vm, "ERR_UNKNOWN_BUILTIN_MODULE", message)
 }
 
@@ -75,8 +76,15 @@ fn referring_file(vm: &Vm, referrer: &str) -> JsResult<PathBuf> {
         .map_err(|why| vm.error(format!("Cannot find the working directory: {why}")))
 }
 
+pub fn builtin_url(builtin: BuiltinModule) -> Url {
+    Url::parse(&format!("node:{}", builtin.name)).expect("a module's name is a valid path")
+}
+
 /// What `import.meta.resolve` gives. There need be no such file.
 pub fn resolve_url(vm: &Vm, referrer: &str, specifier: &str) -> JsResult<Url> {
+    if let Some(builtin) = BuiltinModule::find(specifier) {
+        return Ok(builtin_url(builtin));
+    }
     let parent = referring_file(vm, referrer)?;
     if !["/", "./", "../"].iter().any(|start| specifier.starts_with(start)) {
         let in_package = |_| Ok(file_url(&resolve_path(vm, &parent, specifier, Asker::Import)?));
