@@ -8,6 +8,7 @@
 #[macro_use]
 mod table;
 
+mod coverage_reply;
 pub mod debugger;
 pub mod heap_profiler;
 mod message;
@@ -16,6 +17,7 @@ pub mod runtime;
 mod schema;
 mod string;
 
+pub use coverage_reply::CoverageReply;
 pub use message::{Error, Event, Rejection, Request, RequestId, error_reply, notification, reply};
 pub use schema::{Json, JsonObject};
 pub use string::JsString;

@@ -4,10 +4,8 @@
 //! are added to the sums of every client, so no client's take, start or stop touches another's.
 
 use isocov_coverage::{Accumulator, Mode, ScriptCoverage, best_effort};
-use isocov_protocol::profiler::{
-    self, BestEffortCoverage, Command, CoverageStarted, PreciseCoverage,
-};
-use isocov_protocol::{Empty, Error, RequestId};
+use isocov_protocol::profiler::{Command, CoverageRange, CoverageStarted};
+use isocov_protocol::{CoverageReply, Empty, Error, RequestId};
 use isocov_vm::Vm;
 
 use super::wire_text;
@@ -45,13 +43,10 @@ pub fn serve(inspector: &Inspector, vm: &Vm, client: &Client, id: RequestId, com
         Command::StopPreciseCoverage(_) => {
             client.answer(id, enabled().map(|()| stop(inspector, vm, client)).map(|()| Empty {}));
         }
-        Command::TakePreciseCoverage(_) => {
-            client.answer(
-                id,
-                take(inspector, vm, client)
-                    .map(|result| PreciseCoverage { result: to_wire(result), timestamp }),
-            );
-        }
+        Command::TakePreciseCoverage(_) => match take(inspector, vm, client) {
+            Ok(scripts) => client.send(write(id, &scripts).finish(Some(timestamp))),
+            Err(error) => client.refuse(Some(id), &error),
+        },
         Command::GetBestEffortCoverage(_) => {
             drain(inspector, vm);
             let ran = client
@@ -59,7 +54,7 @@ pub fn serve(inspector: &Inspector, vm: &Vm, client: &Client, id: RequestId, com
                 .borrow()
                 .as_ref()
                 .map_or_else(|| vm.best_effort_coverage(), Accumulator::pending);
-            client.answer(id, Ok(BestEffortCoverage { result: to_wire(best_effort(&ran)) }));
+            client.send(write(id, &best_effort(&ran)).finish(None));
         }
     }
 }
@@ -110,24 +105,21 @@ fn take(inspector: &Inspector, vm: &Vm, client: &Client) -> Result<Vec<ScriptCov
         .ok_or_else(|| Error::server("Precise coverage has not been started."))
 }
 
-fn to_wire(scripts: Vec<ScriptCoverage>) -> Vec<profiler::ScriptCoverage> {
-    let range = |range: isocov_coverage::CoverageRange| profiler::CoverageRange {
-        start_offset: range.start.0,
-        end_offset: range.end.0,
-        count: range.count,
-    };
-    let script = |ScriptCoverage { script_id, url, script, functions }| {
-        let function = |function: isocov_coverage::FunctionCoverage| profiler::FunctionCoverage {
-            function_name: wire_text(script.function(function.function).display_name()),
-            ranges: function.ranges.into_iter().map(range).collect(),
-            is_block_coverage: function.is_block_coverage,
-        };
-        let functions = functions.into_iter().map(function).collect();
-        profiler::ScriptCoverage {
-            script_id: script_id.to_string(),
-            url: url.to_string(),
-            functions,
-        }
-    };
-    scripts.into_iter().map(script).collect()
+fn write(id: RequestId, scripts: &[ScriptCoverage]) -> CoverageReply {
+    let all = || scripts.iter().flat_map(|script| &script.functions);
+    let mut reply = CoverageReply::new(id, all().count(), all().map(|it| it.ranges.len()).sum());
+    for ScriptCoverage { script_id, url, script, functions } in scripts {
+        reply.script(&script_id.to_string(), url, |reply| {
+            for function in functions {
+                let name = wire_text(script.function(function.function).display_name());
+                let ranges = function.ranges.iter().map(|range| CoverageRange {
+                    start_offset: range.start.0,
+                    end_offset: range.end.0,
+                    count: range.count,
+                });
+                reply.function(&name, ranges, function.is_block_coverage);
+            }
+        });
+    }
+    reply
 }

@@ -61,6 +61,10 @@ impl Client {
         }
     }
 
+    pub fn send(&self, message: String) {
+        self.outbox.send(message);
+    }
+
     pub fn refuse(&self, id: Option<RequestId>, error: &Error) {
         self.outbox.send(error_reply(id, error));
     }

@@ -31,7 +31,9 @@ impl Syntax {
     fn read(source: &Source, goal: &Goal, pass: Pass) -> Result<(Syntax, Summary), CompileError> {
         nesting::with_stack_for(source.as_str(), || {
             let mut summary = None;
-            let syntax = Syntax::try_new(Allocator::new(), |allocator| {
+            // The default of 16 KiB is far too much for the many scripts of a few bytes.
+            let arena = Allocator::with_capacity(source.as_str().len() * 4 + 512);
+            let syntax = Syntax::try_new(arena, |allocator| {
                 let program = syntax::parse(allocator, source.as_str(), goal, pass)?;
                 let (analysis, found) = scope::analyze(program, source, goal)?;
                 summary = Some(found);

@@ -115,6 +115,9 @@ impl Heap {
         self.pacing.full_threshold = live + growth;
         self.pacing.scavenges_since_full = 0;
         self.old.get_mut().shrink(if collection == Collection::Compact { 0 } else { growth });
+        if collection == Collection::Compact {
+            crate::memory::release_freed_allocations();
+        }
         if live > limit { Err(OutOfMemory) } else { Ok(()) }
     }
 }

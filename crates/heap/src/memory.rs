@@ -59,6 +59,15 @@ pub unsafe fn release(range: Range<usize>) {
     unsafe { libc::madvise(pointer(range.start), range.len(), libc::MADV_DONTNEED) };
 }
 
+/// glibc holds on to what dead cells owned unless it is asked not to.
+pub fn release_freed_allocations() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Makes any use of a page fault, or lifts that.
 ///
 /// # Safety

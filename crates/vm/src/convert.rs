@@ -81,6 +81,7 @@ pub fn parse_bigint(chars: Chars<'_>) -> Option<BigInt> {
     let text = chars.trim_start().trim_end().to_string();
     match (split_radix(&text), text.strip_prefix('-')) {
         _ if text.is_empty() => Some(BigInt::ZERO),
+        _ if text.len() as u64 > JsBigInt::MAX_BITS / 3 => None,
         (Some((radix, digits)), _) => parse_digits(digits, radix),
         (None, Some(digits)) => parse_digits(digits, 10).map(|magnitude| -magnitude),
         (None, None) => parse_digits(text.strip_prefix('+').unwrap_or(&text), 10),

@@ -222,17 +222,37 @@ impl Object {
         }
     }
 
-    pub fn inherits_from(mut self, vm: &mut Vm, prototype: Object) -> JsResult<bool> {
-        while let Some(next) = self.get_prototype_of(vm)? {
+    pub fn inherits_from(self, vm: &mut Vm, prototype: Object) -> JsResult<bool> {
+        let mut chain = PrototypeChain::from(self);
+        while let Some(next) = chain.next(vm)? {
             if next == prototype {
                 return Ok(true);
             }
-            // A proxy can make the chain endless.
-            if next.is_exotic() {
-                vm.poll()?;
-            }
-            self = next;
         }
         Ok(false)
+    }
+}
+
+/// Walks an object's prototypes. Proxies can make them endless, so as in V8 they are limited.
+pub(crate) struct PrototypeChain {
+    last: Object,
+    proxies: u32,
+}
+
+impl From<Object> for PrototypeChain {
+    fn from(last: Object) -> Self {
+        PrototypeChain { last, proxies: 0 }
+    }
+}
+
+impl PrototypeChain {
+    #[inline]
+    pub fn next(&mut self, vm: &mut Vm) -> JsResult<Option<Object>> {
+        const MOST_PROXIES: u32 = 100 << 10;
+        self.proxies += u32::from(self.last.is_exotic());
+        if self.proxies > MOST_PROXIES {
+            return Err(vm.stack_overflow());
+        }
+        Ok(self.last.get_prototype_of(vm)?.inspect(|&next| self.last = next))
     }
 }

@@ -24,7 +24,9 @@ pub(crate) struct PropertyTable {
     free_slots: Vec<Slot>,
     removed: usize,
     /// How many keys are array indices.
-    pub element_count: usize,
+    element_count: usize,
+    /// What `grown_element_count` last gave, or less if that many have gone since.
+    reported_element_count: usize,
 }
 
 const MOST_SCANNED: usize = 8;
@@ -101,10 +103,19 @@ impl PropertyTable {
         }
         self.free_slots.extend(self.entries[position].take().map(|entry| entry.slot));
         self.element_count -= usize::from(key.as_index().is_some());
+        self.reported_element_count = self.reported_element_count.min(self.element_count);
         self.removed += 1;
         if self.removed > self.len() {
             self.rebuild_index();
         }
+    }
+
+    /// The number of keys that are array indices, each time that it has doubled.
+    pub fn grown_element_count(&mut self) -> Option<usize> {
+        (self.element_count >= 2 * self.reported_element_count).then(|| {
+            self.reported_element_count = self.element_count;
+            self.element_count
+        })
     }
 
     pub fn reuse_slot(&mut self) -> Option<Slot> {

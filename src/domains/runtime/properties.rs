@@ -6,13 +6,16 @@ use isocov_protocol::runtime::{
     GetProperties, InternalPropertyDescriptor, Properties, PropertyDescriptor,
 };
 use isocov_vm::{
-    Array, JsResult, NativeKind, Object, Promise, PromiseState, PropertyKey, RootedVec, Value, Vm,
+    Array, Failure, JsResult, NativeKind, Object, Promise, PromiseState, PropertyKey, RootedVec,
+    Value, Vm,
 };
 use rustc_hash::FxHashSet;
 
 use super::remote::Mirror;
 use crate::domains::wire_string;
 use crate::inspector::Client;
+
+const MOST_PROPERTIES: usize = 1 << 20;
 
 pub fn get_properties(
     vm: &mut Vm,
@@ -23,10 +26,13 @@ pub fn get_properties(
     let object =
         value.as_object().ok_or_else(|| Error::server("Value with given id is not an object"))?;
     let mirror = Mirror { client, group: &group };
-    let result = list(vm, mirror, object, &params).map_err(|throw| {
-        vm.take_failure(throw);
-        Error::server("The properties could not be listed")
-    })?;
+    let result =
+        list(vm, mirror, object, &params).map_err(|throw| match vm.take_failure(throw) {
+            Failure::Terminated(reason) => super::evaluation::terminated(reason),
+            Failure::Exception { .. } => {
+                Error::server("The object has too many properties to list")
+            }
+        })?;
     let mut internal = Vec::new();
     if params.accessor_properties_only != Some(true) {
         let (names, values) = internal_slots(vm, object);
@@ -64,6 +70,10 @@ fn list(
             .into_iter()
             .filter(|key| !(skips_indices && key.as_index().is_some()) && seen.insert(*key))
         {
+            if listed.len() == MOST_PROPERTIES {
+                return Err(vm.throw(Value::UNDEFINED));
+            }
+            vm.poll()?;
             let property = holder.get_own_property(vm, key);
             // A module's binding that is not initialized yet has no value to show.
             let Ok(Some(property)) = vm.catch(property)? else { continue };

@@ -23,3 +23,20 @@ const key = Symbol("key");
 print({ [key]: class {} }[key].name);
 print(JSON.stringify(JSON.parse('{"a":[-1.5,true]}')));
 print(["abcdefghij", "abcdefghi", "\0", "", "é", "b", "€", 10, 9].sort().map(escape).join());
+
+const window = {};
+let listed = 0;
+for (let id = 0; id < 9000; id++) {
+  window[id] = id;
+  delete window[id - 3];
+  if (id % 100 === 0) listed += Object.values(window).reduce((sum, value) => sum + value);
+}
+print(`${listed} ${Object.keys(window)}`);
+
+const cyclic = {};
+Object.setPrototypeOf(cyclic, new Proxy(cyclic, {}));
+try {
+  cyclic instanceof Array;
+} catch (error) {
+  print(error.name);
+}

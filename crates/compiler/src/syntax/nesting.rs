@@ -40,18 +40,24 @@ pub(crate) fn recurse<T>(level: impl FnOnce() -> T) -> T {
 
 /// Where the nesting may first pass `MAX_LEVELS`.
 ///
-/// Any token may open a level. A comma or semicolon closes those opened since the enclosing
-/// bracket, or since the last `if` or `do`, which can go on after it.
+/// Any token may open a level. The end of a statement closes those opened since the enclosing
+/// bracket, unless an `else` or a `while` follows: then, as after a comma, only those since the
+/// last `if` or `do`.
 fn find_excess(text: &[u8]) -> Option<usize> {
+    /// The parenthesis of a statement's head, after which a line break does not end it.
+    const HEAD: u8 = 0;
     let mut brackets = Vec::new();
-    let (mut depth, mut floor) = (0, 0);
-    let mut after_operand = false;
+    let (mut depth, mut floor, mut base) = (0, 0, 0);
+    let (mut after_operand, mut after_keyword, mut may_end) = (false, false, false);
     let mut at = 0;
     while let Some(&byte) = text.get(at) {
         let start = at;
         at += 1;
         match byte {
-            ..=b' ' => continue,
+            ..=b' ' => {
+                may_end |= after_operand && matches!(byte, b'\n' | b'\r');
+                continue;
+            }
             b'/' if text.get(at) == Some(&b'/') => {
                 at += memchr::memchr2(b'\n', b'\r', &text[at..])?;
                 continue;
@@ -67,42 +73,57 @@ fn find_excess(text: &[u8]) -> Option<usize> {
                 }
             }
             b'"' | b'\'' => at = end_of_string(text, at, byte),
+            b'+' | b'-' if text.get(at) == Some(&byte) => at += 1,
             b',' | b';' => depth = floor,
             b'(' | b'[' | b'{' => {
-                brackets.push((byte, depth, floor));
-                floor = depth + 1;
+                let kind = if byte == b'(' && after_keyword { HEAD } else { byte };
+                brackets.push((kind, depth, floor, base));
+                (floor, base) = (depth + 1, depth + 1);
             }
             b')' | b']' | b'}' | b'`' => {
                 let mut opener = byte;
                 if byte != b'`' {
-                    (opener, depth, floor) = brackets.pop().unwrap_or((byte, depth, floor));
+                    (opener, depth, floor, base) =
+                        brackets.pop().unwrap_or((byte, depth, floor, base));
                 }
-                // A block that starts a statement leaves nothing open.
-                if opener == b'{' && depth == floor {
-                    after_operand = false;
+                // Neither a head nor a block that starts a statement leaves anything open.
+                if opener == HEAD || (opener == b'{' && depth == floor) {
+                    (after_operand, may_end) = (false, opener != HEAD);
                     continue;
                 }
                 if opener == b'`' {
                     at = end_of_template_part(text, at)?;
                     if text[at - 1] == b'{' {
-                        brackets.push((b'`', depth, floor));
-                        floor = depth + 1;
+                        brackets.push((b'`', depth, floor, base));
+                        (floor, base) = (depth + 1, depth + 1);
                     }
                 }
             }
             _ if is_word(byte) => at += text[at..].iter().take_while(|it| is_word(**it)).count(),
             _ => {}
         }
+        let token = &text[start..at.min(text.len())];
+        if may_end && is_word(byte) {
+            match token {
+                b"else" | b"while" => depth = floor,
+                b"in" | b"instanceof" => {}
+                _ => (depth, floor) = (base, base),
+            }
+        }
         depth += 1;
         if depth > MAX_LEVELS {
             return Some(start);
         }
-        after_operand = match &text[start..at.min(text.len())] {
+        after_keyword = matches!(token, b"if" | b"for" | b"while" | b"with" | b"await");
+        let may_end_before = std::mem::replace(&mut may_end, token == b";" || token == b"}");
+        after_operand = match token {
             b"if" | b"do" => {
                 floor = depth;
                 false
             }
-            b"return" | b"typeof" | b"case" | b"else" | b"void" | b"throw" | b"in" => false,
+            b"return" | b"typeof" | b"case" | b"else" | b"void" | b"throw" | b"in"
+            | b"instanceof" | b"new" | b"delete" | b"await" | b"class" | b"extends" => false,
+            b"++" | b"--" => after_operand && !may_end_before,
             [b'/', _, ..] | [.., b')' | b']' | b'"' | b'\'' | b'`'] => true,
             _ => is_word(byte),
         };
@@ -137,4 +158,27 @@ fn end_of_pattern(text: &[u8], at: usize) -> usize {
 fn end_of_template_part(text: &[u8], at: usize) -> Option<usize> {
     let end = end_of(text, at, |at| text[at] == b'`' || text[at..].starts_with(b"${"));
     Some(end + usize::from(*text.get(end - 1)? == b'$'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_too_deep(piece: &str) -> bool {
+        find_excess(piece.repeat(MAX_LEVELS + 1).as_bytes()).is_some()
+    }
+
+    #[test]
+    fn statements_that_follow_each_other_do_not_nest() {
+        for piece in ["x = x + 1\n", "function f() {}", "if (x) x++;", "f(x)\n", "for (;;) x--\n"] {
+            assert!(!is_too_deep(piece), "{piece}");
+        }
+    }
+
+    #[test]
+    fn line_breaks_do_not_hide_nesting() {
+        for piece in ["if (x)\n", "for (;;)\n", "new\n", "if (x) x\nelse ", "x =>\n", "x\nin\n"] {
+            assert!(is_too_deep(piece), "{piece}");
+        }
+    }
 }

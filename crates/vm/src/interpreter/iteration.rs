@@ -81,7 +81,7 @@ fn enumerate(vm: &mut Vm, object: Object) -> JsResult<Values> {
     // `seen` holds keys, which never move, and `kept` keeps them alive.
     let (mut names, mut seen, mut kept) =
         (RootedVec::new(), FxHashSet::default(), RootedVec::new());
-    let mut next = Some(object);
+    let (mut next, mut chain) = (Some(object), crate::operators::PrototypeChain::from(object));
     while let Some(holder) = next {
         for key in holder.own_keys(vm)?.into_iter().filter(|key| !key.is_symbol()) {
             let Some(property) = holder.get_own_property(vm, key)? else { continue };
@@ -90,7 +90,7 @@ fn enumerate(vm: &mut Vm, object: Object) -> JsResult<Values> {
                 names.push(vm, key.to_value(vm));
             }
         }
-        next = holder.get_prototype_of(vm)?;
+        next = chain.next(vm)?;
         vm.poll()?;
     }
     std::hint::black_box(&kept);

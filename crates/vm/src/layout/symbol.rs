@@ -84,8 +84,8 @@ pub struct JsBigInt(Gc<BigIntCell>);
 reference!(JsBigInt);
 
 impl JsBigInt {
-    /// As in V8.
-    pub const MAX_BITS: u64 = 1 << 30;
+    /// Five million digits. One operation cannot be interrupted, and on larger numbers takes minutes.
+    pub const MAX_BITS: u64 = 1 << 24;
 
     pub fn new(heap: &Heap, value: impl Into<BigInt>) -> JsBigInt {
         JsBigInt::allocate(heap, Space::Young, value.into())

@@ -98,11 +98,10 @@ impl Object {
 
     fn densify_if_worthwhile(self, vm: &Vm) {
         let shape = self.shape(vm);
-        let count = shape.owned_table().element_count;
-        // Looking only when the count doubles keeps this linear.
-        if !count.is_power_of_two() || self.is_exotic() {
+        let Some(count) = shape.owned_table().grown_element_count().filter(|_| !self.is_exotic())
+        else {
             return;
-        }
+        };
         let is_plain = |entry: &crate::property_table::Entry| entry.attributes == Attributes::ALL;
         let plain: Vec<u32> = shape.with_entries(|entries| {
             entries.filter(is_plain).filter_map(|it| it.key.as_index()).collect()
@@ -123,6 +122,20 @@ impl Object {
         }
     }
 
+    fn make_sparse(self, vm: &Vm) {
+        let elements = self.elements();
+        self.set_elements(vm, Values::EMPTY);
+        for (element, index) in
+            elements.iter().zip(0..).filter(|(element, _)| !element.get().is_hole())
+        {
+            self.add_sparse_element(
+                vm,
+                index,
+                Property::data(element.get(), elements.attributes()),
+            );
+        }
+    }
+
     pub(crate) fn sparse_indices(self, vm: &Vm) -> Vec<u32> {
         let shape = self.shape(vm);
         if !shape.has(Flags::SPARSE) {
@@ -140,6 +153,10 @@ impl Object {
         indices.extend((0..end).filter(|&index| self.dense_element(index as usize).is_some()));
         if is_sparse {
             indices.sort_unstable();
+        }
+        // An object used as a queue leaves ever more holes behind, which each listing would walk.
+        if self.kind() == Kind::Object && end as usize > (indices.len() + DENSITY) * DENSITY * 2 {
+            self.make_sparse(vm);
         }
         indices
     }
