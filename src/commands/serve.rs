@@ -3,10 +3,10 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use isocov_host::Entry;
-use isocov_vm::Vm;
+use isocov_vm::{Interrupts, Vm};
 
 use super::RuntimeOptions;
 use crate::embedder::Embedder;
@@ -57,22 +57,22 @@ pub fn execute(options: Options) -> anyhow::Result<Infallible> {
     if let Some(entry) = &entry {
         (config.title, config.url) = (entry.path().display().to_string(), entry.url());
     }
-    let inspector = Rc::new(Inspector::new(options.wait, options.coverage));
-    Embedder { inspector: Some(inspector.clone()) }.run(
-        options.runtime.heap(),
-        entry,
-        options.arguments,
-        |vm, entry| {
-            let interrupts = vm.interrupts().clone();
-            let (server, inbox) =
-                Server::start(config, Arc::new(move || interrupts.raise(Vm::HOST_INTERRUPT)))?;
-            // One write, so that a tool that is watching never sees half of the line.
-            let announcement = format!("Debugger listening on {}\n", server.websocket_url());
-            eprint!("{announcement}");
-            if !server.address().ip().is_loopback() {
-                eprintln!("Warning: whoever can reach {} can run code as you", server.address());
-            }
-            inspector.run(vm, inbox, entry)
-        },
-    )
+    // The isolate starts while the first client connects, and looks at its inbox once it has.
+    let interrupts = Arc::new(OnceLock::<Arc<Interrupts>>::new());
+    let to_raise = interrupts.clone();
+    let wake =
+        move || _ = to_raise.get().inspect(|interrupts| interrupts.raise(Vm::HOST_INTERRUPT));
+    let (server, inbox) = Server::start(config, Arc::new(wake))?;
+    // One write, so that a tool that is watching never sees half of the line.
+    let announcement = format!("Debugger listening on {}\n", server.websocket_url());
+    eprint!("{announcement}");
+    if !server.address().ip().is_loopback() {
+        eprintln!("Warning: whoever can reach {} can run code as you", server.address());
+    }
+    let inspector = Rc::new(Inspector::new(inbox, options.wait, options.coverage));
+    let embedder = Embedder { inspector: Some(inspector.clone()) };
+    embedder.run(options.runtime.heap(), entry, options.arguments, |vm, entry| {
+        interrupts.get_or_init(|| vm.interrupts().clone()).raise(Vm::HOST_INTERRUPT);
+        inspector.run(vm, entry)
+    })
 }

@@ -6,7 +6,7 @@ mod handles;
 mod schedule;
 mod scripts;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Instant;
@@ -32,12 +32,12 @@ pub struct Inspector {
     pub runtime: runtime::State,
     ran_out_of_memory: Cell<bool>,
     clients: RefCell<BTreeMap<ClientId, Rc<Client>>>,
-    inbox: OnceCell<Inbox>,
+    inbox: Inbox,
     schedule: schedule::Schedule,
 }
 
 impl Inspector {
-    pub fn new(waits_for_debugger: bool, counts_from_launch: bool) -> Self {
+    pub fn new(inbox: Inbox, waits_for_debugger: bool, counts_from_launch: bool) -> Self {
         Inspector {
             isolate_id: uuid::Uuid::new_v4().simple().to_string(),
             launched: Instant::now(),
@@ -50,7 +50,7 @@ impl Inspector {
             runtime: runtime::State::default(),
             ran_out_of_memory: Cell::new(false),
             clients: RefCell::default(),
-            inbox: OnceCell::new(),
+            inbox,
             schedule: schedule::Schedule::default(),
         }
     }
@@ -60,13 +60,8 @@ impl Inspector {
         self.clients.borrow().values().cloned().collect()
     }
 
-    fn inbox(&self) -> &Inbox {
-        self.inbox.get().expect("nothing runs before the loop does")
-    }
-
     /// Runs the program, its timers and the clients' commands until the process is killed.
-    pub fn run(&self, vm: &mut Vm, inbox: Inbox, mut entry: Option<Entry>) -> ! {
-        self.inbox.get_or_init(|| inbox);
+    pub fn run(&self, vm: &mut Vm, mut entry: Option<Entry>) -> ! {
         profiler::select_mode(self, vm);
         loop {
             if let Some(entry) = entry.take_if(|_| !self.is_waiting_for_debugger.get()) {

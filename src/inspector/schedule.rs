@@ -141,9 +141,9 @@ impl Inspector {
         if self.schedule.waiting_bytes.get() == 0 {
             let incoming = match deadline {
                 Some(deadline) => {
-                    self.inbox().recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                    self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now()))
                 }
-                None => self.inbox().recv(),
+                None => self.inbox.recv(),
             };
             incoming.into_iter().for_each(|incoming| self.receive(vm, incoming));
         }
@@ -157,7 +157,7 @@ impl Inspector {
         vm.interrupts().take(Vm::HOST_INTERRUPT);
         self.schedule.may_have_mail.set(true);
         while self.schedule.waiting_bytes.get() < MOST_WAITING_BYTES {
-            let Some(incoming) = self.inbox().try_recv() else {
+            let Some(incoming) = self.inbox.try_recv() else {
                 return self.schedule.may_have_mail.set(false);
             };
             self.receive(vm, incoming);

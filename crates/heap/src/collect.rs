@@ -88,13 +88,14 @@ impl Heap {
         let (young, old) = on_stack.split_at(on_stack.partition_point(|&at| !self.is_old(at)));
         let is_full = collection != Collection::Scavenge;
         self.handles.get_mut().reclaim();
+        self.forget_front_rooms(is_full);
         let outcome = self.scavenge(young, is_full, roots);
 
         let pacing = &mut self.pacing;
         let allocated = pacing.allocated.take();
         pacing.scavenges_since_full += 1;
         // A larger nursery gives more cells time to die, but a small one stays in the cache.
-        if !is_full && allocated > PAGE && outcome.work > allocated / 64 {
+        if !is_full && allocated > PAGE && outcome.work > allocated / 24 {
             let largest = LARGEST_NURSERY.min(self.options.limit / 8).max(SMALLEST_NURSERY);
             pacing.nursery_budget = (pacing.nursery_budget * 2).min(largest);
         }

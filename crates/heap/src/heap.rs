@@ -5,6 +5,8 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
+use rustc_hash::FxHashMap;
+
 use crate::cell::{LARGE, RawCell, TraceFn, TypeInfo};
 use crate::collect::Pacing;
 use crate::handles::Handles;
@@ -104,6 +106,8 @@ pub struct Heap {
     pub(crate) old: RefCell<OldSpace>,
     pub(crate) remembered: RefCell<Remembered>,
     pub(crate) handles: RefCell<Handles>,
+    /// For cells that may grow at the front, the lowest address that they may reach.
+    pub(crate) front_rooms: RefCell<FxHashMap<usize, usize>>,
     /// Typed cells that need dropping.
     pub(crate) young_owners: RefCell<Vec<RawCell>>,
     pub(crate) old_owners: RefCell<Vec<RawCell>>,
@@ -154,6 +158,7 @@ impl Heap {
             old: RefCell::new(OldSpace::new(old_start..old_start + old_bytes)),
             remembered: RefCell::default(),
             handles: RefCell::default(),
+            front_rooms: RefCell::default(),
             young_owners: RefCell::default(),
             old_owners: RefCell::default(),
             charged: Arc::default(),
@@ -348,28 +353,6 @@ impl Heap {
             if slots.len().is_multiple_of(MOST_REMEMBERED_SLOTS) {
                 self.interrupts.raise(Interrupts::COLLECT);
             }
-        }
-    }
-
-    /// Drops words from the front of a cell in constant time, by moving its header over them.
-    ///
-    /// # Safety
-    ///
-    /// The cell's layout must be `Words`, and two words must remain. The caller must replace the
-    /// one reference to it. A stale one on the stack sees a header whose `aux` is zero.
-    pub unsafe fn trim_front<T>(&self, cell: Gc<T>, words: u16) -> Gc<T> {
-        let (old, bytes) = (RawCell(cell.as_raw().addr().get()), usize::from(words) * WORD);
-        let header = old.header().clone();
-        match header.words.get() {
-            LARGE => self.old.borrow_mut().trim_large(old, bytes),
-            size => header.words.set(size - words),
-        }
-        let start = old.slot(words.into()).cast::<Header>();
-        // SAFETY: both writes are inside the cell. A remembered slot there now holds no address.
-        unsafe {
-            RawCell::fill(old.0, old.0 + bytes);
-            start.write(header);
-            Gc::from_raw(NonNull::new_unchecked(start.cast()))
         }
     }
 

@@ -11,6 +11,7 @@
 mod cell;
 mod collect;
 mod field;
+mod front;
 mod handles;
 mod heap;
 mod mark;

@@ -122,7 +122,7 @@ impl OldSpace {
     }
 
     /// The first page of the large cell at an address, where the cell starts, and where it ends.
-    fn large_cell(&self, address: usize) -> Option<(usize, RawCell, usize)> {
+    pub fn large_cell(&self, address: usize) -> Option<(usize, RawCell, usize)> {
         let page = self.page_of(address);
         match *self.pages.get(page)? {
             Page::Large { bytes, trimmed } => {
@@ -137,10 +137,11 @@ impl OldSpace {
         self.large_cell(cell.0).expect("the cell is large").2 - cell.0
     }
 
-    pub fn trim_large(&mut self, cell: RawCell, by: usize) {
+    pub fn move_large_start(&mut self, cell: RawCell, start: usize) {
         let page = self.large_cell(cell.0).expect("the cell is large").0;
+        let offset = start - self.address(page);
         if let Page::Large { trimmed, .. } = &mut self.pages[page] {
-            *trimmed += by;
+            *trimmed = offset;
         }
     }
 

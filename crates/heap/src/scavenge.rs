@@ -11,7 +11,7 @@ use crate::memory::{self, PAGE};
 use crate::old::OldSpace;
 use crate::trace::Visitor;
 use crate::young::{YOUNG_BYTES, YoungSpace};
-use crate::{Heap, Layout, Roots, Tracer, WORD, stack};
+use crate::{Heap, Layout, Roots, Tracer, WORD, front, stack};
 
 pub(crate) struct Scavenger<'a> {
     start: usize,
@@ -183,11 +183,9 @@ impl Heap {
         containers.sort_unstable_by_key(|(address, _)| *address);
         containers.dedup_by_key(|(address, _)| *address);
 
-        // A cell that has been trimmed since starts after some fillers.
-        let current = |cell: RawCell| {
-            RawCell::walk(cell.0, usize::MAX).find(|it| !it.header().has(flag::FILLER))
-        };
-        let mut unscanned: Vec<_> = fresh.into_iter().filter_map(current).collect();
+        let old = self.old.get_mut();
+        let mut unscanned: Vec<_> =
+            fresh.into_iter().filter_map(|cell| front::current_start(old, cell)).collect();
         unscanned.extend(pinned.iter().filter(|cell| cell.header().layout() != Layout::Leaf));
         let mut scavenger = Scavenger {
             start: self.start,

@@ -133,14 +133,12 @@ impl Caches {
         key: PropertyKey,
         access: Access,
     ) -> Option<Handler> {
-        let shape = object.shape(vm);
-        if !shape.has(Flags::OWNED) {
-            return self.store_handler(vm, object, key, access);
-        }
         // A dictionary's keys would only push others out of the cache.
-        let is_dictionary = shape.kind() == Kind::Object && !shape.has(Flags::WATCHED);
-        let entry = is_dictionary.then(|| shape.find(key))??;
-        (entry.attributes == Attributes::ALL).then_some(Handler::Own(entry.slot))
+        if object.shape(vm).has(Flags::OWNED) {
+            None
+        } else {
+            self.store_handler(vm, object, key, access)
+        }
     }
 
     fn assume(
@@ -168,10 +166,11 @@ impl Caches {
         let shape = object.shape(vm);
         let Some(entry) = own else {
             // Each addition to a dictionary would undo this.
-            let is_dictionary = shape.has(Flags::OWNED)
-                && !shape.has(Flags::WATCHED)
-                && shape.kind() == Kind::Object;
-            return if is_dictionary { None } else { self.inherited_handler(vm, shape, key) };
+            return if shape.is_dictionary() {
+                None
+            } else {
+                self.inherited_handler(vm, shape, key)
+            };
         };
         Some(self.own_handler(vm, shape, key, Access::Load, entry.attributes, entry.slot))
     }

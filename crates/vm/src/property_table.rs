@@ -1,6 +1,7 @@
 //! The properties of a shape, in order of creation.
 
 use hashbrown::HashTable;
+use isocov_heap::{Charge, Heap};
 
 use crate::intern::spread;
 use crate::layout::object::Slot;
@@ -22,6 +23,7 @@ pub(crate) struct PropertyTable {
     /// Positions in `entries`, once there are too many to scan.
     index: HashTable<u32>,
     free_slots: Vec<Slot>,
+    charge: Option<Charge>,
     removed: usize,
     /// How many keys are array indices.
     element_count: usize,
@@ -68,7 +70,10 @@ impl PropertyTable {
         self.entries[self.position(key).filter(|&position| position < count as usize)?]
     }
 
-    pub fn push(&mut self, key: PropertyKey, attributes: Attributes, slot: Slot) {
+    pub fn push(&mut self, heap: &Heap, key: PropertyKey, attributes: Attributes, slot: Slot) {
+        if self.entries.len() == self.entries.capacity() && self.entries.len() > MOST_SCANNED {
+            self.charge = Some(heap.charge(2 * self.entries.len() * (size_of::<Entry>() + 8)));
+        }
         self.entries.push(Some(Entry { key, attributes, slot, hash: key.hash() }));
         self.element_count += usize::from(key.as_index().is_some());
         if self.entries.len() == MOST_SCANNED + 1 {

@@ -154,6 +154,13 @@ impl ShapeData {
         read(&mut self.table.borrow().entries(self.count))
     }
 
+    /// Whether its object is a plain one with too many or too changeable keys to cache.
+    #[inline(always)]
+    pub fn is_dictionary(&self) -> bool {
+        self.flags.get() & (Flags::OWNED | Flags::WATCHED) == Flags::OWNED
+            && self.kind == Kind::Object
+    }
+
     /// Whether `entry_at` lists the properties in the order that programs see.
     pub fn is_shared_without_symbols(&self) -> bool {
         !self.has(Flags::OWNED | Flags::SYMBOLS)
@@ -308,7 +315,7 @@ impl Shape {
         if key.is_symbol() {
             child.mark(Flags::SYMBOLS);
         }
-        child.table.borrow_mut().push(key, attributes, slot);
+        child.table.borrow_mut().push(vm, key, attributes, slot);
         let child = child.into_cell(vm);
         self.transitions.borrow_mut().insert(transition, child);
         Some((child, slot))
@@ -391,10 +398,10 @@ impl Shape {
     }
 
     /// Adds a property to an owned shape.
-    pub(crate) fn insert(self, key: PropertyKey, attributes: Attributes) -> Slot {
+    pub(crate) fn insert(self, vm: &Vm, key: PropertyKey, attributes: Attributes) -> Slot {
         let mut table = self.owned_table();
         let slot = table.reuse_slot().unwrap_or_else(|| self.next_overflow_slot());
-        table.push(key, attributes, slot);
+        table.push(vm, key, attributes, slot);
         slot
     }
 

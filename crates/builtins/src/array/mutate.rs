@@ -113,10 +113,12 @@ fn replace_run(
 
 fn replace_dense_run(vm: &Vm, array: Array, start: usize, count: usize, items: &[Value]) -> bool {
     let Some(old_length) = array.dense_mut(vm).map(<[_]>::len) else { return false };
-    if start == 0 && items.is_empty() && array.try_drop_front(vm, count) {
+    let length = old_length - count + items.len();
+    if start == 0 && array.try_resize_front(vm, length) {
+        let fields = array.dense_mut(vm).expect("resizing keeps an array dense");
+        fields.iter().zip(items).for_each(|(field, &item)| field.set(vm, item));
         return true;
     }
-    let length = old_length - count + items.len();
     if length > old_length && !array.resize_dense(vm, length) {
         return false;
     }

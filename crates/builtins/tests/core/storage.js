@@ -40,3 +40,18 @@ try {
 } catch (error) {
   print(error.name);
 }
+
+// Both ends at once, through sizes at which the elements are young, old and large.
+let seed = 7;
+const random = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
+const deques = [[], []];
+let hash = 0;
+for (let step = 0; step < 90000; step++) {
+  const deque = deques[random(2)];
+  const action = random(step % 45000 < 36000 ? 12 : 30);
+  if (action < 7) deque.unshift({ step });
+  else if (action < 8) deque.splice(0, 1, { step }, { step: 1 }, { step: 2 });
+  else if (action < 10) deque.push({ step });
+  else hash = (hash * 31 + ((action % 3 ? deque.shift() : deque.pop())?.step ?? 0)) | 0;
+}
+print(`${hash} ${deques.map((deque) => deque.reduce((sum, { step }) => (sum * 3 + step) | 0, 0))}`);

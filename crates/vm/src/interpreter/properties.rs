@@ -84,6 +84,10 @@ fn get_keyed(vm: &mut Vm, base: Value, key: Value) -> JsResult<Value> {
         (Some(object), Some(0..)) if object.has_only_dense_elements(vm) => {
             return Ok(Value::UNDEFINED);
         }
+        (Some(object), None) if object.shape(vm).is_dictionary() => {
+            let key = key.to_property_key(vm)?;
+            return object.get_uncached(vm, key, base);
+        }
         (Some(object), None) => {
             if let Some(value) =
                 key.as_ready_key().and_then(|key| vm.caches.try_load(vm, object, key))
@@ -113,6 +117,9 @@ fn set_keyed(vm: &mut Vm, frame: Frame, base: Value, key: Value, value: Value) -
     }
     let key = key_of(vm, base, key, true)?;
     if let Some(object) = base.as_object().filter(|_| key.as_index().is_none()) {
+        if object.try_set_in_dictionary(vm, key, value) {
+            return Ok(());
+        }
         let cached = vm.caches.probe(vm, object.shape_id(), Selector::new(key, Access::Set));
         if cached.and_then(|handler| handler.store(vm, object, value)).is_some() {
             return Ok(());

@@ -67,16 +67,32 @@ impl Values {
         }
     }
 
-    /// The same storage without its first values. `self` is empty from then on, and at least one
+    /// The same storage without its first values. `self` must not be used again, and at least one
     /// value must remain. Only an array's elements, to which nothing else refers, may be trimmed.
-    pub(crate) fn trim_front(self, heap: &Heap, count: u16) -> Values {
-        let remaining =
-            self.0.aux.get().checked_sub(count.into()).filter(|&left| left > 0 && count > 0);
-        let remaining = remaining.expect("some values go and some remain");
+    pub(crate) fn trim_front(self, heap: &Heap, count: usize) -> Values {
+        let remaining = self.len().saturating_sub(count);
+        assert!(count > 0 && remaining > 0, "some values go and some remain");
         // SAFETY: as stated and checked.
         let trimmed = unsafe { heap.trim_front(self.0, count) };
-        trimmed.aux.set(remaining);
+        trimmed.aux.set(remaining as u32);
         Values(trimmed)
+    }
+
+    /// An array's elements after `count` new holes. `self` must not be used again.
+    pub(crate) fn extend_front(self, heap: &Heap, count: usize) -> Values {
+        let length = self.len() + count;
+        // SAFETY: as stated, and the new words are written.
+        if let Some(extended) = unsafe { heap.extend_front(self.0, count) } {
+            extended.aux.set(length as u32);
+            // SAFETY: as above.
+            (1..=count)
+                .for_each(|word| unsafe { extended.as_raw().add(word).cast().write(Value::HOLE) });
+            return Values(extended);
+        }
+        let room = length / 2;
+        let copy = Values::new(heap, &[], room + length);
+        Field::copy(heap, &copy[room + count..], &self);
+        copy.trim_front(heap, room)
     }
 
     /// The values, which must not be changed while the borrow lasts.

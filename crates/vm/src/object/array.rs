@@ -104,18 +104,24 @@ impl Array {
         true
     }
 
-    /// Removes the first elements of an array for which `dense_mut` succeeds, without moving the
-    /// rest. Says no, and does nothing, where moving them costs no more.
+    /// Changes the length of an array for which `dense_mut` succeeds by dropping elements from its
+    /// front or adding holes there. Says no, and does nothing, where moving the rest costs no more.
     #[inline]
-    pub fn try_drop_front(self, vm: &Vm, count: usize) -> bool {
-        let remaining = self.length() as usize - count;
-        let Some(count) =
-            u16::try_from(count).ok().filter(|count| (1..1024).contains(count) && remaining > 16)
-        else {
+    pub fn try_resize_front(self, vm: &Vm, length: usize) -> bool {
+        const MOST_MOVED: usize = 32;
+        let (elements, old_length) = (self.elements(), self.length() as usize);
+        if length == old_length
+            || length.min(old_length) <= MOST_MOVED
+            || length > MOST_DENSE_ELEMENTS
+        {
             return false;
+        }
+        let resized = match length < old_length {
+            true => elements.trim_front(vm, old_length - length),
+            false => elements.extend_front(vm, length - old_length),
         };
-        self.set_elements(vm, self.elements().trim_front(vm, count));
-        self.store_length(remaining as u32);
+        self.set_elements(vm, resized);
+        self.store_length(length as u32);
         true
     }
 

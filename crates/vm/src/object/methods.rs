@@ -1,7 +1,8 @@
 //! The internal methods, for any object.
 
 use crate::{
-    Descriptor, Exotic, IntoKey, JsResult, Object, Property, PropertyKey, RootedVec, Value, Vm,
+    Attributes, Descriptor, Exotic, IntoKey, JsResult, Object, Property, PropertyKey, RootedVec,
+    Value, Vm,
 };
 
 /// Where a search along the prototype chain ended.
@@ -71,11 +72,16 @@ impl Object {
             Some(index) => self.dense_element(index as usize),
             None => vm.caches.try_load(vm, self, key),
         };
-        known.map_or_else(|| self.get_slowly(vm, key, receiver), Ok)
+        known.map_or_else(|| self.get_uncached(vm, key, receiver), Ok)
     }
 
     #[inline(never)]
-    fn get_slowly(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+    pub(crate) fn get_uncached(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         match self.lookup_and_cache(vm, key) {
             Lookup::Found(property) => property.read(vm, receiver),
             Lookup::Missing => Ok(Value::UNDEFINED),
@@ -101,6 +107,30 @@ impl Object {
             set(vm, self, key, value, receiver),
             self.ordinary_set(vm, key, value, receiver)
         )
+    }
+
+    /// Assigns a name or symbol of a dictionary with one search of it, unless that takes more care.
+    #[inline]
+    pub(crate) fn try_set_in_dictionary(self, vm: &Vm, key: PropertyKey, value: Value) -> bool {
+        let shape = self.shape(vm);
+        if !shape.is_dictionary() {
+            return false;
+        }
+        let is_new = || {
+            shape
+                .prototype
+                .is_none_or(|prototype| matches!(prototype.lookup(vm, key), Lookup::Missing))
+        };
+        match shape.find(key) {
+            Some(entry) if entry.attributes == Attributes::ALL => {
+                self.field(entry.slot).set(vm, value)
+            }
+            None if self.can_add(vm, key) && is_new() => {
+                self.add_to_owned_shape(vm, key, Property::data(value, Attributes::ALL))
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// [[HasProperty]]

@@ -164,7 +164,7 @@ impl Object {
         self.fill_new_slot(
             vm,
             shape.id(vm),
-            shape.insert(key, property.attributes),
+            shape.insert(vm, key, property.attributes),
             property.stored,
         );
     }
