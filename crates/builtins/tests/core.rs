@@ -66,6 +66,7 @@ scripts! {
     collection_model: Some(50),
     data_messages: STRESSED,
     patterns: Some(50),
+    collation: None,
     storage: Some(500),
     sort_order: Some(5000),
     locale_numbers: Some(50),

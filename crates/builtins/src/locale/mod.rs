@@ -32,8 +32,7 @@ impl Options {
         options: Value,
         method: &'static str,
     ) -> JsResult<Options> {
-        // No locale is called "default", so asking for it is a common way to get the default one.
-        const EN_US: [&str; 3] = ["en", "en-US", "default"];
+        const EN_US: [&str; 3] = ["en", "en-US", DEFAULT];
         let locale = first_locale(vm, locales)?;
         let options = Options::new(vm, options, method)?;
         if let Some(tag) = locale
@@ -120,12 +119,15 @@ impl Options {
     }
 }
 
+/// No locale has this name, so asking for it is a common way to get the default one.
+pub const DEFAULT: &str = "default";
+
 fn out_of_range(vm: &Vm, name: &str) -> Throw {
     vm.range_error(format!("{name} value is out of range."))
 }
 
 /// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
-fn first_locale(vm: &mut Vm, locales: Value) -> JsResult<Option<String>> {
+pub fn first_locale(vm: &mut Vm, locales: Value) -> JsResult<Option<String>> {
     if locales.is_undefined() || locales.as_string().is_some() {
         return Ok(locales.as_string().map(|tag| tag.to_text(vm)));
     }

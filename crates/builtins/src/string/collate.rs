@@ -1,10 +1,11 @@
-//! `localeCompare`, always in the order of en-US.
+//! `localeCompare`.
 
 use std::cell::RefCell;
 
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
+use icu_locale_core::Locale;
 use isocov_vm::{Args, Chars, JsResult, Value, Vm};
 
 use super::this_string;
@@ -12,7 +13,8 @@ use crate::locale;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Options {
-    is_numeric: bool,
+    locale: CollatorPreferences,
+    is_numeric: Option<bool>,
     case_first: Option<CollationCaseFirst>,
     sensitivity: Option<(Strength, CaseLevel)>,
     ignores_punctuation: bool,
@@ -24,7 +26,7 @@ struct Recent(RefCell<Option<(Options, CollatorBorrowed<'static>)>>);
 
 impl Options {
     /// <https://tc39.es/ecma402/#sec-intl.collator>
-    fn read(vm: &mut Vm, options: Value) -> JsResult<Options> {
+    fn read(vm: &mut Vm, locales: Value, options: Value) -> JsResult<Options> {
         use CollationCaseFirst::{False, Lower, Upper};
         const SENSITIVITIES: &[(&str, (Strength, CaseLevel))] = &[
             ("base", (Strength::Primary, CaseLevel::Off)),
@@ -32,10 +34,14 @@ impl Options {
             ("case", (Strength::Primary, CaseLevel::On)),
             ("variant", (Strength::Tertiary, CaseLevel::Off)),
         ];
+        let tag = locale::first_locale(vm, locales)?.filter(|tag| tag != locale::DEFAULT);
+        let locale = tag.map(|tag| Locale::try_from_str(&tag)).transpose();
+        let locale = locale.map_err(|_| vm.range_error("Incorrect locale information provided"))?;
         let options = locale::Options::new(vm, options, "String.prototype.localeCompare")?;
         let cases = [("upper", Upper), ("lower", Lower), ("false", False)];
         Ok(Options {
-            is_numeric: options.flag(vm, "numeric")? == Some(true),
+            locale: locale.map(CollatorPreferences::from).unwrap_or_default(),
+            is_numeric: options.flag(vm, "numeric")?,
             case_first: options.choice(vm, "caseFirst", &cases)?,
             sensitivity: options.choice(vm, "sensitivity", SENSITIVITIES)?,
             ignores_punctuation: options.flag(vm, "ignorePunctuation")? == Some(true),
@@ -43,20 +49,28 @@ impl Options {
     }
 
     fn collator(self) -> CollatorBorrowed<'static> {
-        let (mut preferences, mut options) =
-            (CollatorPreferences::default(), CollatorOptions::default());
-        preferences.numeric_ordering = self.is_numeric.then_some(CollationNumericOrdering::True);
-        preferences.case_first = self.case_first;
+        let (mut preferences, mut options) = (self.locale, CollatorOptions::default());
+        let ordering = |is_numeric| {
+            if is_numeric {
+                CollationNumericOrdering::True
+            } else {
+                CollationNumericOrdering::False
+            }
+        };
+        preferences.numeric_ordering =
+            self.is_numeric.map(ordering).or(preferences.numeric_ordering);
+        preferences.case_first = self.case_first.or(preferences.case_first);
         (options.strength, options.case_level) = self.sensitivity.unzip();
         options.alternate_handling = self.ignores_punctuation.then_some(AlternateHandling::Shifted);
-        CollatorBorrowed::try_new(preferences, options).expect("the root collation is compiled in")
+        CollatorBorrowed::try_new(preferences, options)
+            .expect("every locale falls back to the root collation")
     }
 }
 
 /// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
 pub(super) fn locale_compare(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let (left, right) = (this_string(vm, args, "localeCompare")?, args.get(0).to_string(vm)?);
-    let options = Options::read(vm, args.get(2))?;
+    let options = Options::read(vm, args.get(1), args.get(2))?;
     let recent = vm.local::<Recent>();
     let mut recent = recent.0.borrow_mut();
     recent.take_if(|(used, _)| *used != options);

@@ -1,9 +1,7 @@
 //! The internal methods of ordinary objects and arrays.
 
 use crate::shape::Flags;
-use crate::{
-    Attributes, Descriptor, Intrinsic, JsResult, Object, Property, PropertyKey, Value, Vm, atom,
-};
+use crate::{Attributes, Descriptor, JsResult, Object, Property, PropertyKey, Value, Vm, atom};
 
 impl Object {
     pub fn ordinary_is_extensible(self, vm: &Vm) -> bool {
@@ -33,12 +31,6 @@ impl Object {
         }
         self.store_prototype(vm, prototype);
         true
-    }
-
-    /// Whether it has this realm's `Object.prototype` and no internal slots.
-    pub fn is_plain_object(self, vm: &Vm) -> bool {
-        self.kind() == crate::layout::Kind::Object
-            && self.stored_prototype(vm) == Some(vm.intrinsic(Intrinsic::ObjectPrototype))
     }
 
     /// <https://tc39.es/ecma262/#sec-ordinarydefineownproperty>
